@@ -1,0 +1,9 @@
+from . import communities as communities
+from .core.errors import InputError as InputError
+from .core.result import Certificate as Certificate
+from .core.result import Evidence as Evidence
+from .core.result import Result as Result
+from .core.result import Stop as Stop
+from .graph.graph import Edges as Edges
+from .graph.graph import Graph as Graph
+from .io.graphs import read_graph as read_graph

@@ -1,0 +1,93 @@
+"""The Bethe Hessian, scaled so that the bulk of its spectrum lies within ±1.
+
+With a coupling x on each edge, H = I + diag(Σ x²/(1 − x²)) − x/(1 − x²). Equal couplings x = 1/r give the usual
+(r² − 1)I − rA + D, up to a factor. Scaling H by its diagonal turns its negative eigenvalues into eigenvalues above 1
+of the off-diagonal part, and those for −x into eigenvalues below −1.
+"""
+
+import numpy as np
+
+from planted.communities.network import Network
+from planted.core.arrays import Array
+from planted.core.jit import kernel
+from planted.core.run import Run
+from planted.numerics.operator import Operator
+
+# A graph that barely branches, such as a chain, would get couplings of 1, where H is singular.
+MOST_COUPLING = 0.9
+
+
+def bethe_operator(network: Network, scores: Array, classes: Array, run: Run) -> Operator:
+    """Build the scaled operator for couplings in proportion to each kind's score.
+
+    The couplings are set where noise just stops spreading: a non-backtracking walk with weights x² branches by 1.
+    What the degrees explain is projected out, within each of the nodes' `classes`. If those cover only part of the
+    network, it is several graphs of that size, which each get their own operator.
+    """
+    size, copies = len(classes), network.n_nodes // len(classes)
+    scores = scores.astype(np.float32)
+    # Past √(2m) edges a hub would have to repeat its neighbours. Left whole, one hub would set every coupling.
+    damping = np.sqrt(np.minimum(np.sqrt(network.n_slots / copies) / network.degrees, 1)).astype(np.float32)
+    values = np.empty(network.n_slots, np.float32)
+    squares, fourths, diagonal, totals = np.empty((4, network.n_nodes))
+    arrays = network.indptr, network.indices
+    run.map(lambda rows: _couple(*network.arrays, scores, damping, values, squares, fourths, *rows), network.chunks)
+    branching = (squares**2 - fourths).reshape(copies, -1).sum(axis=1) / squares.reshape(copies, -1).sum(axis=1)
+    strongest = MOST_COUPLING / np.abs(scores).max()
+    strength = np.repeat(1 / np.sqrt(np.maximum(branching, strongest**-2)), size)
+    run.map(lambda rows: _weigh(network.indptr, strength, values, diagonal, totals, *rows), network.chunks)
+    scale = (1 / np.sqrt(diagonal * _dense_bulk(network, scores, size))).astype(np.float32)
+    run.map(lambda rows: _scale(*arrays, scale, values, *rows), network.chunks)
+    classes = (classes + (classes.max() + 1) * np.arange(copies)[:, None]).ravel()
+    removed = scale * totals
+    removed /= np.sqrt(np.bincount(classes, removed**2) + 1e-300)[classes]
+    return Operator(*arrays, values, removed.astype(np.float32), classes.astype(np.uint32), copies)
+
+
+def _dense_bulk(network: Network, scores: Array, size: int) -> float:
+    """Return how much the bulk shrinks at density p, where an entry's variance is p(1 − p), and no longer p."""
+    degree = network.n_slots / network.n_nodes
+    density = degree / (size - 1) * (network.kind_shares @ scores) ** 2 / (network.kind_shares @ scores**2)
+    return min(np.sqrt(max(1 - density, 0)) + density / np.sqrt(degree), 1)
+
+
+@kernel
+def _couple(
+    indptr: Array,
+    indices: Array,
+    kinds: Array,
+    scores: Array,
+    damping: Array,
+    values: Array,
+    squares: Array,
+    fourths: Array,
+    first: int,
+    last: int,
+) -> None:
+    for node in range(first, last):
+        square_sum = fourth_sum = 0.0
+        for slot in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
+            value = scores[kinds[slot]] * (damping[node] * damping[indices[slot]])
+            values[slot] = value
+            square_sum += value**2
+            fourth_sum += value**4
+        squares[node], fourths[node] = square_sum, fourth_sum
+
+
+@kernel
+def _weigh(indptr: Array, strength: Array, values: Array, diagonal: Array, totals: Array, first: int, last: int) -> None:
+    for node in range(first, last):
+        on_diagonal, total = 1.0, 0.0
+        for slot in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
+            coupling = np.float32(strength[node]) * values[slot]
+            values[slot] = coupling / (np.float32(1) - coupling * coupling)
+            on_diagonal += coupling * values[slot]
+            total += abs(values[slot])
+        diagonal[node], totals[node] = on_diagonal, total
+
+
+@kernel
+def _scale(indptr: Array, indices: Array, scale: Array, values: Array, first: int, last: int) -> None:
+    for node in range(first, last):
+        for slot in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
+            values[slot] *= scale[node] * scale[indices[slot]]

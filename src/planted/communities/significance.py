@@ -1,0 +1,77 @@
+"""Would a random graph with the same degrees and weights look as structured as this one?
+
+Two tests share the error rate. Description length sees strong groups, however many. The spectrum sees groups down to
+the threshold, where no partition shortens the description.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from planted.communities.couplings import bethe_operator
+from planted.communities.partition import Partition
+from planted.communities.problem import Problem
+from planted.communities.rewiring import Rewiring
+from planted.numerics.lanczos import Lanczos
+
+# Groups are reported when p is at most this: half the promised rate of 1 in 100.
+LEVEL = 0.005
+# The description-length test is so cautious that it needs only this part of the error rate.
+DESCRIPTION_PART = 0.1
+# Up to this many edges, the spectrum is compared with rewired graphs, because no limit law holds yet.
+MOST_REWIRED_EDGES = 1500
+REWIRING_BATCHES = (31, 96, 384, 744, 744)
+REWIRING_STEPS = 40
+# Rewiring stops once this many random graphs have matched the real one (Besag and Clifford, 1991).
+ENOUGH_MATCHES = 6
+
+
+@dataclass(frozen=True)
+class Verdict:
+    p_value: float
+    test: str
+
+    @property
+    def significant(self) -> bool:
+        return self.p_value <= LEVEL
+
+
+NOT_TESTED = Verdict(1.0, "none")
+
+
+def judge(problem: Problem, partition: Partition) -> Verdict:
+    """Test a network, given the best partition that was found for it."""
+    verdict = by_description(partition.sure_gain(problem.null) if partition.gain > 0 else 0)
+    return verdict if verdict.significant else min(by_spectrum(problem), verdict, key=lambda each: each.p_value)
+
+
+def by_description(gain: float) -> Verdict:
+    """Test a partition's gain in nats. Noise allows a code to save b bits with chance at most 2^−b."""
+    return Verdict(min(float(np.exp(-max(gain, 0))) / DESCRIPTION_PART, 1.0), "description length")
+
+
+def by_spectrum(problem: Problem) -> Verdict:
+    """Test the eigenvalue that stands out most, allowing for the choice among ends and views."""
+    choices = 2 * len(problem.views) / (1 - DESCRIPTION_PART)
+    if problem.network.n_edges <= MOST_REWIRED_EDGES:
+        return Verdict(min(choices * _rewired_tail(problem), 1.0), "rewiring")
+    spectrum = problem.spectrum
+    tail = float(spectrum.outliers().tails.min()) if spectrum.radius > 1 else 1.0
+    return Verdict(min(choices * tail, 1.0), "spectrum")
+
+
+def _rewired_tail(problem: Problem) -> float:
+    run, spectrum = problem.run, problem.spectrum
+    chain = Rewiring(problem.network, run.rng)
+    matches, drawn = np.zeros(2), 0
+    for batch in run.steps("rewiring", len(REWIRING_BATCHES)):
+        graphs = chain.sample(REWIRING_BATCHES[batch])
+        lanczos = Lanczos(bethe_operator(graphs, spectrum.scores, problem.classes, run), run)
+        lanczos.advance(min(REWIRING_STEPS, problem.network.n_nodes))
+        bottoms, tops = lanczos.ends()
+        # The allowance covers rounding, and the steps that the real graph's probe had beyond these.
+        matches += (bottoms <= spectrum.bottom + 1e-3).sum(), (tops >= spectrum.top - 1e-3).sum()
+        drawn += len(tops)
+        if matches.min() >= ENOUGH_MATCHES:
+            break
+    return float(matches.min() + 1) / (drawn + 1)

@@ -1,0 +1,37 @@
+"""Multilevel moves that end with a given number of groups."""
+
+import numpy as np
+
+from planted.communities.fit import Fit, refine
+from planted.communities.hierarchy import ladder
+from planted.communities.merges import merge_down
+from planted.communities.moves import move_nodes
+from planted.communities.multilevel import fine_groups
+from planted.communities.partition import Partition
+from planted.communities.problem import Problem
+
+
+def cut_to(problem: Problem, partition: Partition, k: int) -> Partition:
+    """Turn a partition into one of exactly k groups: split it by higher resolutions, or merge it."""
+    graph, resolution = problem.quotient, 1.0
+    while partition.k < k:
+        # From single nodes, a high enough resolution leaves them all single.
+        partition = problem.partition(move_nodes(graph, np.arange(graph.n_nodes), resolution, problem.run))
+        resolution *= 2
+    fine = partition
+    for grouping in ladder(problem.between(fine), problem.run):
+        # Specks do not count, or they would crowd out the real groups.
+        sizes = np.bincount(grouping, fine.sizes)
+        if (sizes > sizes.sum() / (20 * k)).sum() < k:
+            break
+        partition = problem.merged(fine, grouping)
+    return merge_down(problem, partition, k)
+
+
+def exactly(problem: Problem, k: int) -> Fit:
+    """Find exactly k groups by multilevel moves and belief propagation."""
+    raw = problem.partition(fine_groups(problem))
+    fine = refine(problem, raw.labels).partition
+    start = cut_to(problem, fine if fine.k >= k else raw, k)
+    fit = refine(problem, start.labels)
+    return fit if fit.k == k else refine(problem, start.labels, hold=True)

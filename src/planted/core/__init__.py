@@ -1,0 +1,1 @@
+"""What every family shares: results, errors, threads, progress and the kernel decorator."""

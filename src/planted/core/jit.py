@@ -1,0 +1,25 @@
+"""The one place that sets Numba's options."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# These let sums vectorise. Full fastmath would also assume that NaN never occurs.
+_FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
+
+
+def kernel(function: Function) -> Function:
+    """Compile a serial function that releases the GIL, cached on disk where a folder is writable."""
+    compiled = numba.njit(nogil=True, error_model="numpy", fastmath=_FAST_MATH)(function)
+    with suppress(RuntimeError):  # Numba found nowhere to write, so each process compiles anew.
+        compiled.enable_caching()
+    return cast(Function, compiled)
+
+
+def inlined(function: Function) -> Function:
+    """Compile a helper into the kernels that call it, which spares its arrays' reference counts."""
+    return cast(Function, numba.njit(inline="always", error_model="numpy", fastmath=_FAST_MATH)(function))

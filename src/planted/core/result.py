@@ -1,0 +1,91 @@
+"""The fields and behaviour that every result has."""
+
+import math
+from dataclasses import dataclass, field, fields, is_dataclass
+from enum import StrEnum
+from typing import Any
+
+import numpy as np
+
+NOT_IN_JSON = {"json": False}
+
+
+class Stop(StrEnum):
+    """Why a solve ended."""
+
+    CONVERGED = "converged"
+    ITERATION_LIMIT = "iteration limit"
+    TIME_LIMIT = "time limit"
+
+    @property
+    def advice(self) -> str:
+        return {
+            Stop.CONVERGED: "",
+            Stop.ITERATION_LIMIT: "The search had not quite settled: another seed may move the least certain parts.",
+            Stop.TIME_LIMIT: "The time limit ended the search: a longer one may find more.",
+        }[self]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evidence:
+    """Whether noise could have produced the answer. Each family adds the figures behind its verdict."""
+
+    significant: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Certificate:
+    """A bound on how much better any answer could be. It holds however early the solver stopped."""
+
+    bound: float
+    gap: float
+    optimal: bool
+    failure_probability: float = 0.0
+
+    @classmethod
+    def of(
+        cls, value: float, bound: float, *, whole: bool = False, failure_probability: float = 0.0
+    ) -> "Certificate":
+        """Compare a value with its bound. `whole` says that every possible value is a whole number."""
+        difference = abs(value - bound)
+        gap = difference / max(abs(value), abs(bound)) if difference else 0.0
+        optimal = difference < 1 if whole else gap < 1e-6
+        return cls(bound=bound, gap=gap, optimal=bool(optimal), failure_probability=failure_probability)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Result:
+    """What a solve found, how it ended, and whether to believe it."""
+
+    method: str
+    stop: Stop
+    seconds: float
+    notices: tuple[str, ...] = field(default=())
+    evidence: Evidence | None = None
+    certificate: Certificate | None = None
+
+    def summary(self) -> str:
+        """Say what was found, in a few plain sentences."""
+        raise NotImplementedError
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the fields as plain values that `json.dumps` accepts."""
+        return _plain(self)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {self.summary().splitlines()[0]}>"
+
+
+def _plain(value: Any) -> Any:
+    if is_dataclass(value):
+        kept = (item.name for item in fields(value) if item.metadata.get("json", True))
+        return {name: _plain(getattr(value, name)) for name in kept}
+    if isinstance(value, np.ndarray):
+        return _plain(value.tolist()) if value.dtype == object else value.tolist()
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, np.generic):
+        return _plain(value.item())
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    return value if value is None or type(value) in (bool, int, float, str) else str(value)

@@ -1,0 +1,12 @@
+"""Wording that summaries, notices and errors share."""
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    """Write "1 node" or "5,000 nodes"."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def quoted(value: object, limit: int = 40) -> str:
+    """Quote a user's text on one short line, with nothing that a terminal would act on."""
+    text = "".join(letter if letter.isprintable() else "?" for letter in str(value)[: limit + 1])
+    return f'"{text[:limit]}..."' if len(text) > limit else f'"{text}"'

@@ -1,0 +1,1 @@
+"""The graph type, and conversion to it from objects in memory."""

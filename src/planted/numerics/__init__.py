@@ -1,0 +1,1 @@
+"""Solvers and vector arithmetic that the families share."""

@@ -1,0 +1,78 @@
+"""The Lanczos recurrence, kept to three vectors: the ends of a spectrum, and its density."""
+
+import numpy as np
+
+from planted.core.arrays import Array
+from planted.core.jit import kernel
+from planted.core.run import Run
+from planted.numerics.operator import Operator
+
+
+class Lanczos:
+    """The recurrence from a random start, for each copy of an operator.
+
+    Nothing is reorthogonalised. Converged Ritz values then repeat, which moves neither the ends of the spectrum
+    nor the total weight near each eigenvalue.
+    """
+
+    def __init__(self, operator: Operator, run: Run) -> None:
+        self._operator = operator
+        self._run = run
+        self._current = operator.random_vectors(1, run.rng)
+        starts = self._current.reshape(operator.copies, -1)
+        starts /= np.linalg.norm(starts, axis=1, keepdims=True)
+        self._previous = np.zeros_like(self._current)
+        self._product = np.zeros_like(self._current)
+        self._diagonal: list[Array] = []
+        self._beside = [np.zeros(operator.copies)]
+
+    def advance(self, steps: int) -> None:
+        for _ in range(steps):
+            self._operator.multiply(self._current, self._product, self._run)
+            vectors = (self._product, self._current, self._previous)
+            diagonal, beside = np.empty((2, self._operator.copies))
+            by_copy = (vector.reshape(len(beside), -1) for vector in vectors)
+            _orthonormalise(*by_copy, self._beside[-1], diagonal, beside)
+            self._diagonal.append(diagonal)
+            self._beside.append(beside)
+            self._previous, self._current, self._product = self._current, self._product, self._previous
+
+    def _tridiagonal(self) -> Array:
+        """Return the lower triangle of the projected matrix, one for each copy."""
+        steps = np.arange(len(self._diagonal))
+        matrix = np.zeros((self._operator.copies, len(steps), len(steps)))
+        matrix[:, steps, steps] = np.transpose(self._diagonal)
+        matrix[:, steps[1:], steps[:-1]] = np.transpose(self._beside)[:, 1:-1]
+        return matrix
+
+    def ends(self) -> tuple[Array, Array]:
+        """Estimate each copy's lowest and highest eigenvalues, from the inside."""
+        values = np.linalg.eigvalsh(self._tridiagonal())
+        return values[:, 0], values[:, -1]
+
+    def density(self) -> tuple[Array, Array]:
+        """Return the first copy's Ritz values, and an unbiased guess of how many eigenvalues each stands for."""
+        values, vectors = np.linalg.eigh(self._tridiagonal()[0])
+        return values, vectors[0] ** 2 * (self._operator.size / self._operator.copies)
+
+
+@kernel
+def _orthonormalise(
+    products: Array, currents: Array, previous: Array, last_beside: Array, diagonal: Array, beside: Array
+) -> None:
+    for copy in range(len(products)):
+        product, current, before = products[copy], currents[copy], previous[copy]
+        along = 0.0
+        for row in range(len(product)):
+            product[row] -= np.float32(last_beside[copy]) * before[row]
+            along += product[row] * current[row]
+        squares = 0.0
+        for row in range(len(product)):
+            product[row] -= np.float32(along) * current[row]
+            squares += product[row] * product[row]
+        diagonal[copy] = along
+        # Once the Krylov space is exhausted, only rounding error is left.
+        beside[copy] = np.sqrt(squares) if squares > 1e-10 else 0.0
+        scale = np.float32(1 / beside[copy] if beside[copy] else 0.0)
+        for row in range(len(product)):
+            product[row] *= scale

@@ -1,0 +1,121 @@
+"""A sparse symmetric matrix with some directions projected out, and its threaded products."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from planted.core.arrays import Array
+from planted.core.jit import kernel
+from planted.core.run import Run
+from planted.numerics import lanes
+from planted.numerics.chunks import Chunk, row_chunks
+
+LOOK_AHEAD = 24
+
+
+@dataclass(frozen=True, eq=False)
+class Operator:
+    """The matrix P A P, where A is in CSR form with float32 values.
+
+    Each row belongs to a class, and P removes one direction from each class: its part of `removed`, which has length
+    1 or 0. The matrix may be block diagonal, with `copies` blocks of one size, so that many are solved at once.
+    """
+
+    indptr: Array
+    indices: Array
+    values: Array
+    removed: Array
+    classes: Array  # uint32
+    copies: int = 1
+
+    @property
+    def size(self) -> int:
+        return len(self.indptr) - 1
+
+    @cached_property
+    def _chunks(self) -> list[Chunk]:
+        return row_chunks(self.indptr)
+
+    @cached_property
+    def _n_classes(self) -> int:
+        return int(self.classes.max()) + 1
+
+    def multiply(
+        self, vectors: Array, out: Array, run: Run, *, scale: float = 1, shift: float = 0, keep: float = 0
+    ) -> None:
+        """Set `out` to P (scale · (A − shift) · vectors + keep · out), for vectors that P leaves alone."""
+        width = lanes.width(vectors.shape[1])
+        factors = np.array([scale, -scale * shift, keep], np.float32)
+
+        def multiply(rows: Chunk) -> Array:
+            overlaps = np.zeros((self._n_classes, len(width)), np.float32)
+            matrix = self.indptr, self.indices, self.values, self.removed, self.classes
+            _multiply(*matrix, vectors, out, factors, overlaps, *rows, width)
+            return overlaps
+
+        overlaps = sum(run.map(multiply, self._chunks))
+        halves = [(0, self.size // 2), (self.size // 2, self.size)] if out.size > 1 << 19 else [(0, self.size)]
+        run.map(lambda rows: _project(self.removed, self.classes, overlaps, out, *rows, width), halves)
+
+    def random_vectors(self, count: int, rng: np.random.Generator) -> Array:
+        """Draw a start for an iteration, padded to a lane width with more random vectors."""
+        width = lanes.width(count)
+        vectors = lanes.zeros(self.size, width)
+        rng.random(dtype=np.float32, out=vectors)
+        vectors -= 0.5
+        overlaps = np.zeros((self._n_classes, len(width)), np.float32)
+        _measure(self.removed, self.classes, vectors, overlaps, 0, self.size, width)
+        _project(self.removed, self.classes, overlaps, vectors, 0, self.size, width)
+        return vectors
+
+
+@kernel
+def _multiply(
+    indptr: Array,
+    indices: Array,
+    values: Array,
+    removed: Array,
+    classes: Array,
+    vectors: Array,
+    out: Array,
+    factors: Array,
+    overlaps: Array,
+    first: int,
+    last: int,
+    width: lanes.Width,
+) -> None:
+    final = np.uint64(len(indices) - 1)
+    scale, own, keep = factors[0], factors[1], factors[2]
+    for row in range(first, last):
+        product = lanes.full(0, width)
+        for slot in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
+            if len(width) > 1:
+                lanes.prefetch(vectors, indices[min(slot + np.uint64(LOOK_AHEAD), final)])
+            product += lanes.load(vectors, indices[slot], width) * values[slot]
+        rest = lanes.load(vectors, row, width) * own + lanes.load(out, row, width) * keep
+        lanes.store(out, row, product * scale + rest)
+    _measure(removed, classes, out, overlaps, first, last, width)
+
+
+@kernel
+def _measure(
+    removed: Array, classes: Array, vectors: Array, overlaps: Array, first: int, last: int, width: lanes.Width
+) -> None:
+    """Add each class's overlap with its removed direction, keeping a run of one class in a register."""
+    current, total = classes[0], lanes.full(0, width)
+    for row in range(np.uint64(first), np.uint64(last)):
+        if classes[row] != current:
+            lanes.store(overlaps, current, lanes.load(overlaps, current, width) + total)
+            current, total = classes[row], lanes.full(0, width)
+        total += lanes.load(vectors, row, width) * removed[row]
+    lanes.store(overlaps, current, lanes.load(overlaps, current, width) + total)
+
+
+@kernel
+def _project(
+    removed: Array, classes: Array, overlaps: Array, vectors: Array, first: int, last: int, width: lanes.Width
+) -> None:
+    for row in range(np.uint64(first), np.uint64(last)):
+        along = lanes.load(overlaps, classes[row], width) * removed[row]
+        lanes.store(vectors, row, lanes.load(vectors, row, width) - along)
