@@ -7,3 +7,4 @@ from .core.result import Stop as Stop
 from .graph.graph import Edges as Edges
 from .graph.graph import Graph as Graph
 from .io.graphs import read_graph as read_graph
+from .graph.conversion import as_graph as as_graph

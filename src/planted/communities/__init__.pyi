@@ -4,3 +4,4 @@ from .methods import METHODS as METHODS
 from .recovery import recover as recover
 from .result import Communities as Communities
 from .result import GroupEvidence as GroupEvidence
+from .comparison import Comparison as Comparison

@@ -3,6 +3,7 @@
 import numpy as np
 
 from planted.communities import spectral
+from planted.communities.degrees import split_by_degree
 from planted.communities.fit import Fit, refine
 from planted.communities.hierarchy import Between, ladder
 from planted.communities.merges import merge_strays
@@ -15,7 +16,7 @@ from planted.core.arrays import Array, regrouping
 from planted.numerics.lanes import MOST_LANES
 
 # Up to this many edges every candidate is cheap, so none is skipped.
-SMALL_EDGES = 20_000
+SMALL_EDGES = 30_000
 # An eigenvalue this large is a signal about seven times the threshold, where local moves do as well as eigenvectors.
 STRONG = 1.5
 # Outliers are clear of the bulk when the weakest stands out by this part of the strongest.
@@ -28,51 +29,74 @@ UNCERTAIN = 0.05
 
 def choose(problem: Problem, k: int | None) -> Fit:
     """Find the groups, and their number unless it is given."""
-    spectrum = problem.spectrum
     small = problem.network.n_edges <= SMALL_EDGES
-    if k is None and spectrum.radius <= 1 and not small:
-        return Fit.single_group(problem)
-    fits, complete = _spectral_fits(problem, k, small)
-    if small or not complete:
-        fit = _multilevel_fit(problem) if k is None else exactly(problem, k)
-        # Eigenvectors count every clique as a group, so they must win clearly.
-        fits = [each for each in fits if each.general or fit.score <= 0 or _beats(each, fit)] + [fit]
-    return best_of([fit for fit in fits if fit.k > 1] or [Fit.single_group(problem)])
+    fits = _degree_fits(problem, k)
+    complete = False
+    if small or k is not None or problem.spectrum.radius > 1:
+        found, complete = _spectral_fits(problem, k, small)
+        if small or not complete:
+            moved = _multilevel_fits(problem, k, small)
+            # Eigenvectors count every clique as a group, so they must win clearly.
+            found = [fit for fit in found if fit.general or _beats(fit, moved)] + [moved]
+        fits += found
+    fits = [fit for fit in fits if fit.k > 1] or [Fit.single_group(problem)]
+    return max(fits, key=lambda fit: fit.score / 2 if not complete and _is_mixed(problem, fit) else fit.score)
+
+
+def _degree_fits(problem: Problem, k: int | None) -> list[Fit]:
+    """Try the split by degree. It finds a sparse group beside a dense one, whose noise hides it from the spectrum."""
+    if k not in (None, 2):
+        return []
+    partition = problem.partition(split_by_degree(problem.network, 2))
+    if partition.gain <= 0 or partition.sure_gain(problem.null) <= 0:
+        return []
+    return [settle(problem, partition.labels, k, general=partition.inside < partition.by_chance)]
+
+
+def _multilevel_fits(problem: Problem, k: int | None, small: bool) -> Fit:
+    best = _multilevel_fit(problem) if k is None else exactly(problem, k)
+    others = [moves_alone(problem, k)] if small else []
+    if k is None and (small or best.k == 1):
+        others.append(settle(problem, at_resolution(problem, 1.0), None))
+    for fit in others:
+        best = fit if _beats(fit, best) else best
+    return best
 
 
 def _beats(fit: Fit, other: Fit) -> bool:
-    finer = fit.partition.entropy > other.partition.entropy + UNCERTAIN
-    return fit.score > other.score * (1 + 2 * TOLERANCE * finer)
+    """Say whether a fit is better than another. A finer one must be clearly better."""
+    finer = other.k > 1 and fit.partition.entropy > other.partition.entropy + UNCERTAIN
+    return other.k == 1 or fit.score > other.score + 2 * TOLERANCE * finer * max(other.score, 0)
 
 
-def best_of(fits: list[Fit]) -> Fit:
-    """Pick by score. A mixed pattern must explain twice as much as groups that link only inwards or only across.
+def _is_mixed(problem: Problem, fit: Fit) -> bool:
+    """Say whether a fit's groups link neither mainly inwards nor mainly across.
 
-    Otherwise a full affinity matrix would split each real group into its hubs and its periphery.
+    Such a fit must explain twice as much as the others, or it would split each real group into hubs and periphery.
     """
-    return max(fits, key=lambda fit: fit.score / 2 if fit.score > 0 and _is_mixed(fit) else fit.score)
-
-
-def _is_mixed(fit: Fit) -> bool:
     partition = fit.partition
-    if not fit.general or fit.k == 2:
+    if not fit.general or fit.k == 2 or fit.score <= 0:
         return False
-    return partition.network.n_edges * divergence(partition.inside, partition.by_chance) < 0.8 * fit.gain
+    return divergence(partition.inside, partition.by_chance) < 0.8 * problem.between(partition).information()
 
 
 def _spectral_fits(problem: Problem, k: int | None, small: bool) -> tuple[list[Fit], bool]:
     """Return the fits that start from eigenvectors, and whether they account for the whole spectrum."""
     spectrum = problem.spectrum
     crowded = spectrum.rough_count > (12 if spectrum.top > STRONG else 2 * MOST_LANES)
-    across = -spectrum.bottom - 1 > (spectrum.top - 1) * (0.9 if crowded else 0.5)
+    across = -spectrum.bottom - 1 > (spectrum.top - 1) * 0.9
     across |= -spectrum.bottom > spectrum.top
     if (k or 0) > MOST_LANES or (crowded and not small and not across and k is None):
         return [], False
     outliers = spectrum.outliers().counted()
-    complete = _is_clear(outliers) and k in (None, len(outliers) + 1)
-    starts = spectral.starts(problem, k, across=across or (complete and outliers.values.min() < 0))
-    fits = [settle(problem, labels, k, general=general) for labels, general in starts]
-    return (fits[-1:] if complete and len(outliers) > 1 else fits), complete
+    complete = _is_clear(outliers) and len(spectrum.outliers()) <= len(outliers) + 1 and k in (None, len(outliers) + 1)
+    below = int((outliers.values < 0).sum())
+    starts = spectral.starts(problem, k, across=across or (complete and below > 0))
+    if complete:
+        starts = starts[-1:]
+    elif across and k is None and 0 < 4 * below < len(outliers):
+        starts = starts[:-1]  # So few outliers below the bulk cannot double what the others explain.
+    return [settle(problem, labels, k, general=general) for labels, general in starts], complete
 
 
 def _is_clear(outliers: Eigenpairs) -> bool:
@@ -90,7 +114,10 @@ def settle(problem: Problem, labels: Array, k: int | None, *, general: bool = Fa
 
 
 def _multilevel_fit(problem: Problem) -> Fit:
-    fine = settle(problem, fine_groups(problem), None)
+    raw = problem.partition(fine_groups(problem))
+    fine = settle(problem, raw.labels, None)
+    if raw.score > max(fine.score, 0) * (1 + TOLERANCE / 6):  # Belief propagation undervalues small cliques.
+        fine = refine(problem, raw.labels, hold=True)
     chosen = choose_scale(problem, fine.partition)
     if chosen is fine.partition:
         return fine
@@ -108,15 +135,17 @@ def choose_scale(problem: Problem, fine: Partition) -> Partition:
     almost alike. The data does not choose among those, and the coarsest is the most useful.
     """
     best = chosen = fine
-    for grouping in ladder(problem.between(fine), problem.run):
+    uncertain = False
+    for step, grouping in enumerate(ladder(problem.between(fine), problem.run)):
         rung = problem.merged(fine, grouping)
-        if rung.gain > best.gain:
+        if step == 0 or rung.score > best.score:
+            uncertain = rung.entropy < fine.entropy - UNCERTAIN
+        if rung.score > best.score:
             best = chosen = rung
-        elif rung.gain < best.gain - TOLERANCE * abs(best.gain):
+        elif rung.score < best.score - TOLERANCE * abs(best.score):
             break
-        elif best.entropy < fine.entropy - UNCERTAIN:
-            supported = Between.of(problem.between(best)).supports(regrouping(best.labels, rung.labels))
-            chosen = rung if supported else chosen
+        elif uncertain and Between.of(problem.between(best)).supports(regrouping(best.labels, rung.labels)):
+            chosen = rung
     return chosen
 
 

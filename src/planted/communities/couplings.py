@@ -26,14 +26,14 @@ def bethe_operator(network: Network, scores: Array, classes: Array, run: Run) ->
     """
     size, copies = len(classes), network.n_nodes // len(classes)
     scores = scores.astype(np.float32)
-    # Past √(2m) edges a hub would have to repeat its neighbours. Left whole, one hub would set every coupling.
-    damping = np.sqrt(np.minimum(np.sqrt(network.n_slots / copies) / network.degrees, 1)).astype(np.float32)
+    damping = _node_factors(network.degrees[:size])
+    strongest = MOST_COUPLING / (np.abs(scores).max() * damping.max() ** 2)
+    damping = np.tile(damping, copies)
     values = np.empty(network.n_slots, np.float32)
     squares, fourths, diagonal, totals = np.empty((4, network.n_nodes))
     arrays = network.indptr, network.indices
     run.map(lambda rows: _couple(*network.arrays, scores, damping, values, squares, fourths, *rows), network.chunks)
     branching = (squares**2 - fourths).reshape(copies, -1).sum(axis=1) / squares.reshape(copies, -1).sum(axis=1)
-    strongest = MOST_COUPLING / np.abs(scores).max()
     strength = np.repeat(1 / np.sqrt(np.maximum(branching, strongest**-2)), size)
     run.map(lambda rows: _weigh(network.indptr, strength, values, diagonal, totals, *rows), network.chunks)
     scale = (1 / np.sqrt(diagonal * _dense_bulk(network, scores, size))).astype(np.float32)
@@ -42,6 +42,18 @@ def bethe_operator(network: Network, scores: Array, classes: Array, run: Run) ->
     removed = scale * totals
     removed /= np.sqrt(np.bincount(classes, removed**2) + 1e-300)[classes]
     return Operator(*arrays, values, removed.astype(np.float32), classes.astype(np.uint32), copies)
+
+
+def _node_factors(degrees: Array) -> Array:
+    """Return each node's factor in the couplings of its edges. It is 1 for degrees that chance could give.
+
+    A hub past √(2m) edges is damped, or it alone would set every coupling. A node far below the usual degree is
+    raised, or a group of such nodes would be lost in the noise of the others.
+    """
+    hubs = np.minimum(np.sqrt(degrees.sum()) / degrees, 1)
+    usual = (degrees * (degrees - 1)) @ hubs**2 / degrees.sum()
+    quiet = np.maximum(usual / (degrees + 2 * np.sqrt(degrees + 1)), 1)
+    return np.sqrt(hubs * np.sqrt(quiet)).astype(np.float32)
 
 
 def _dense_bulk(network: Network, scores: Array, size: int) -> float:
@@ -75,7 +87,9 @@ def _couple(
 
 
 @kernel
-def _weigh(indptr: Array, strength: Array, values: Array, diagonal: Array, totals: Array, first: int, last: int) -> None:
+def _weigh(
+    indptr: Array, strength: Array, values: Array, diagonal: Array, totals: Array, first: int, last: int
+) -> None:
     for node in range(first, last):
         on_diagonal, total = 1.0, 0.0
         for slot in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):

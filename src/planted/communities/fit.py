@@ -15,10 +15,12 @@ from planted.numerics.lanes import MOST_LANES
 
 MOST_SWEEPS = 200
 MOST_SHORTLIST_SWEEPS = 16
-# Sweeps end when a node's belief changes by less than this on average.
-TOLERANCE = 3e-3
+# Sweeps end when a node's belief has less than this left to change, on average, at the current rate of decay.
+TOLERANCE = 0.01
 # They also end when the likelihood has stopped rising, although the beliefs of some nodes never settle.
 STALLED = 2e-3
+# They are given up when the change has not shrunk at this rate for this many sweeps: the messages are swinging.
+CALMER, PATIENCE = 0.98, 15
 START_CONFIDENCE = 0.8
 
 
@@ -42,10 +44,11 @@ class Fit:
 
     @cached_property
     def score(self) -> float:
-        """The gain, less Schwarz's penalty for the parameters."""
+        """The gain less Schwarz's penalty for the parameters, or the hard partition's score if that is higher."""
         network, k = self.partition.network, self.k
         rates = network.n_kinds * (k * (k + 1) / 2 if self.general else 2) - (k if self.general else 1)
-        return self.gain - (k - 1 + rates) * np.log(network.n_edges) / 2 if k > 1 else 0.0
+        soft = self.gain + self.partition.density_bonus - (k - 1 + rates) * np.log(network.n_edges) / 2
+        return max(soft, self.partition.score) if k > 1 else 0.0
 
     def likely_groups(self, least: float) -> tuple[Array, Array, Array]:
         """Return the nodes, groups and probabilities that reach `least`."""
@@ -90,14 +93,18 @@ def refine(problem: Problem, labels: Array, *, general: bool = False, hold: bool
     if start.k == 1:
         return Fit.single_group(problem)
     state = _begin(start, general)
-    gains, settled = [-np.inf] * 3, False
+    gains, change, settled = [-np.inf] * 3, 0.0, False
+    calmest = np.inf, 0
     limit = MOST_SWEEPS if isinstance(state, Beliefs) else MOST_SHORTLIST_SWEEPS
     for sweep in problem.run.steps("belief propagation", 3 if hold else limit):
-        change = state.sweep(problem.run)
+        before, change = change, state.sweep(problem.run)
         gains.append(state.gain)
         # The first sweep counts each edge's evidence twice, so its gain cannot be compared.
         stalled = np.ptp(gains[-3:]) < STALLED * abs(state.gain) if sweep > 2 else False
-        if settled := sweep > 0 and (change < TOLERANCE or stalled):
+        if settled := sweep > 0 and (change**2 <= TOLERANCE * (before - change) or change < 1e-4 or stalled):
+            break
+        calmest = min(calmest, (change / CALMER**sweep, sweep))
+        if sweep > calmest[1] + PATIENCE:
             break
     probabilities = state.probabilities
     if hold:

@@ -70,19 +70,21 @@ def _repeats(indptr: Array, indices: Array, weights: Array, pull: Array) -> floa
 
 
 def ladder(graph: Quotient, run: Run) -> Iterator[Array]:
-    """Yield ever coarser groupings of a graph's nodes, while the edges between them have a pattern."""
+    """Yield ever coarser groupings of a graph's nodes, while the edges between them have a pattern.
+
+    The first is at the graph's own resolution, so it only mends groups that were split, and may change nothing.
+    """
     resolution, grouping = own_resolution(graph), np.arange(graph.n_nodes)
-    patterned = True  # The first rung mends groups that were split, however few.
+    first = patterned = True
     while patterned and len(graph.indices) and graph.n_nodes > 2 and not run.out_of_time():
         merged, coarser = coarsen(graph, resolution, run)
         if coarser.n_nodes == 1:
             return
-        if coarser is not graph:
+        if first or coarser is not graph:
             grouping = merged[grouping]
             yield grouping
-        if coarser is not graph or len(grouping) == graph.n_nodes:
             patterned = Between.of(coarser).is_patterned()
-        graph, resolution = coarser, resolution / STEP
+        graph, resolution, first = coarser, resolution / STEP, False
 
 
 def coarser_levels(problem: Problem, partition: Partition) -> list[Array]:

@@ -1,6 +1,7 @@
 """Merging groups by likelihood: to reach a number of groups, or to be rid of small ones."""
 
 import numpy as np
+from scipy import special
 
 from planted.communities.partition import Partition
 from planted.communities.problem import Problem
@@ -44,21 +45,24 @@ def merge_strays(problem: Problem, partition: Partition) -> Partition:
 def _best_partners(problem: Problem, partition: Partition, groups: Array) -> tuple[Array, Array]:
     """Return, for each of these groups, the best one to merge with, and the nats that the merge would lose.
 
-    Besides its neighbours, a group may join the largest, which is where the prior puts nodes without evidence.
+    A group without neighbours joins the largest, which is where the prior puts nodes without evidence.
     """
     graph, sizes, rate = problem.between(partition), partition.sizes, partition.mixing.rate
     links = graph.matrix()[groups].tocoo()
     second, largest = np.argsort(sizes, kind="stable")[-2:]
-    rows = np.concatenate([links.row, np.arange(len(groups))])
-    others = np.concatenate([links.col, np.where(groups == largest, second, largest)])
-    between, ones = np.concatenate([links.data, np.zeros(len(groups))]), groups[rows]
+    alone = np.flatnonzero(np.diff(graph.indptr)[groups] == 0)
+    rows = np.concatenate([links.row, alone])
+    others = np.concatenate([links.col, np.where(groups[alone] == largest, second, largest)])
+    between, ones = np.concatenate([links.data, np.zeros(len(alone))]), groups[rows]
 
     def worth(slots: Array, share: Array, size: Array) -> Array:
-        return slots / 2 * np.log1p((1 - rate) / (rate * share)) + size * np.log(size)
+        return slots / 2 * np.log1p((1 - rate) / (rate * share)) + special.gammaln(size + 1)
 
     apart = worth(graph.loops, graph.shares, sizes)
-    together = (each[ones] + each[others] for each in (graph.loops, graph.shares, sizes))
-    losses = apart[ones] + apart[others] - worth(next(together) + 2 * between, *together)
+    loops, shares, size = (each[ones] + each[others] for each in (graph.loops, graph.shares, sizes))
+    # One group fewer also changes the cost of the sizes, and of the groups' order, in `partition_cost`.
+    fewer = np.log(partition.k * (partition.k - 1) / (sizes.sum() - partition.k + 1))
+    losses = apart[ones] + apart[others] - worth(loops + 2 * between, shares, size) + fewer
     order = np.lexsort((losses, rows))
     best = order[np.searchsorted(rows[order], np.arange(len(groups)))]
     return others[best], losses[best]

@@ -52,10 +52,10 @@ def _sweep(
     def move(task: tuple[Array, tuple[int, int]]) -> tuple[int, float]:
         return _move(*graph.arrays, shares, both, totals, task[0], float(penalty), longest, *task[1])
 
-    counts = []
+    counts, sizes = [], np.bincount(both[: graph.n_nodes])
     for phase in graph.phases:
         counts += run.map(move, list(zip(tallies, phase, strict=True)))
-        _settle(shares, both, totals, phase[0][0], phase[-1][1])
+        _settle(shares, both, totals, sizes, phase[0][0], phase[-1][1])
     return np.sum(counts, axis=0)
 
 
@@ -107,8 +107,13 @@ def _move(
 
 
 @kernel
-def _settle(shares: Array, labels: Array, totals: Array, first: int, last: int) -> None:
+def _settle(shares: Array, labels: Array, totals: Array, sizes: Array, first: int, last: int) -> None:
+    """Apply a phase's moves, except those into a group that has emptied: two chunks would swap nodes for ever."""
     for node in range(first, last):
-        totals[labels[node]] -= shares[node]
-        labels[node] = labels[len(shares) + node]
-        totals[labels[node]] += shares[node]
+        home, chosen = labels[node], labels[len(shares) + node]
+        if sizes[chosen]:
+            labels[node] = chosen
+            totals[home] -= shares[node]
+            totals[chosen] += shares[node]
+            sizes[home] -= 1
+            sizes[chosen] += 1

@@ -16,9 +16,9 @@ from planted.numerics.lanczos import Lanczos
 from planted.numerics.lanes import MOST_LANES
 from planted.numerics.subspace import Subspace
 
-STEPS_PER_LOOK = 8
-# Enough steps to lift an eigenvalue of 1.002, a signal-to-noise ratio near 1.13, out of a million others.
-MOST_LOOKS = 16
+# Lanczos steps between looks at the spectrum. Together they lift an eigenvalue of 1.002,
+# a signal-to-noise ratio near 1.13, out of a million others.
+LOOKS = (6, 4, 4, 4, 4, 4, 6, 8, 12, 16, 24, 36)
 LEAST_PRODUCTS = 28
 MOST_PRODUCTS = 400
 # An eigenvalue counts as a group when noise would pass it less often than this.
@@ -81,12 +81,12 @@ class Spectrum:
         """An unbiased but noisy count of the outliers."""
         return float(self._counts[np.abs(self._values) > 1].sum())
 
-    def look(self) -> bool:
+    def look(self, steps: int) -> bool:
         """Probe further. Return whether an outlier has settled."""
         before = self.radius
-        self._lanczos.advance(STEPS_PER_LOOK)
+        self._lanczos.advance(steps)
         self._values, self._counts = self._lanczos.density()
-        return self.radius > 1 and self.radius - before < (self.radius - 1) / 2
+        return self.radius > 1 and self.radius - before < (self.radius - 1) * 0.75
 
     def outliers(self) -> Eigenpairs:
         """Return up to 32 eigenpairs outside the bulk, largest in size first; if there is none, the nearest."""

@@ -84,6 +84,24 @@ class Partition:
         from_weights = max(network.n_edges * from_kinds - (network.n_kinds - 1) * parameters / 2, 0)
         return float(network.n_edges * per_edge + from_weights - parameters - partition_cost(self.sizes))
 
+    @cached_property
+    def density_bonus(self) -> float:
+        """What `gain` misses in nearly complete groups, by treating their edges as Poisson and not as yes or no."""
+        network = self.network
+        pairs = self.sizes * (self.sizes - 1) / 2
+        pairs = np.append(pairs, network.n_nodes * (network.n_nodes - 1) / 2 - pairs.sum())
+
+        def bonus(inside: Array) -> float:
+            density = np.minimum(network.n_edges * np.append(inside, 1 - inside.sum()) / np.maximum(pairs, 1), 1)
+            return float(pairs @ (density - special.entr(1 - density)))
+
+        return bonus(self.inside_by_group) - bonus(self.shares**2 * (1 - 1 / self.sizes))
+
+    @property
+    def score(self) -> float:
+        """The figure that compares partitions. Tests use `sure_gain`, which is more cautious."""
+        return self.gain + self.density_bonus if self.k > 1 else 0.0
+
     def sure_gain(self, null: SimpleNull) -> float:
         """Return the gain, less any part of it that the limit of one edge a pair could explain."""
         if self.k == 1:

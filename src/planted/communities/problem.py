@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from planted.communities.network import Network
-from planted.communities.outliers import MOST_LOOKS, Spectrum
+from planted.communities.outliers import LOOKS, Eigenpairs, Spectrum
 from planted.communities.partition import Partition
 from planted.communities.quotient import Quotient
 from planted.communities.saturation import SimpleNull, degree_classes
@@ -28,6 +28,8 @@ class Problem:
     def merged(self, partition: Partition, grouping: Array) -> Partition:
         """Merge a partition's groups that share a value in `grouping`."""
         grouping = compact(grouping)
+        if (grouping == np.arange(partition.k)).all():
+            return partition
         merged = self.partition(grouping[partition.labels])
         self._finer[merged] = self.between(partition), grouping
         return merged
@@ -65,9 +67,21 @@ class Problem:
     @cached_property
     def spectrum(self) -> Spectrum:
         """The spectrum of the view that stands out most."""
-        spectra = [Spectrum(self.network, scores, self.classes, self.run) for scores in self.views]
-        for _ in self.run.steps("probing the spectrum", MOST_LOOKS):
-            if max((each.look(), each.radius) for each in spectra)[0]:
+        return self._probed([Spectrum(self.network, scores, self.classes, self.run) for scores in self.views])
+
+    @cached_property
+    def sides(self) -> Eigenpairs:
+        """The lowest eigenpair, with the degrees' part left in: the two sides of a bipartite graph differ in degree."""
+        spectrum = self.spectrum
+        if self.classes.any():
+            spectrum = self._probed([Spectrum(self.network, spectrum.scores, np.zeros_like(self.classes), self.run)])
+        elif (known := spectrum.outliers()).values.min() < 0:
+            return known.pick(known.values.argmin(keepdims=True))
+        return spectrum.leading(1, -1)
+
+    def _probed(self, spectra: list[Spectrum]) -> Spectrum:
+        for look in self.run.steps("probing the spectrum", len(LOOKS)):
+            if max((each.look(LOOKS[look]), each.radius) for each in spectra)[0]:
                 break
         return max(spectra, key=lambda each: each.radius)
 
@@ -77,4 +91,6 @@ class Problem:
         network = self.network
         if network.n_kinds == 1 or np.ptp(self.spectrum.scores) == 0:
             return Quotient.of(network, np.ones(network.n_slots, np.float32))
-        return Quotient.of(network, (2 * mid_ranks(network)).astype(np.float32)[network.kinds])
+        # Exponential scores favour the few heaviest edges, which is where many small groups show.
+        scores = -np.log1p(-mid_ranks(network))
+        return Quotient.of(network, (scores / (scores @ network.kind_shares)).astype(np.float32)[network.kinds])

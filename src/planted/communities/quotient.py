@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import sparse
+from scipy import sparse, special
 
 from planted.communities.network import Network
 from planted.core.arrays import Array
@@ -44,6 +44,12 @@ class Quotient:
 
     def matrix(self) -> sparse.csr_array:
         return sparse.csr_array((self.weights, self.indices.view(np.int32), self.indptr), shape=(self.n_nodes,) * 2)
+
+    def information(self) -> float:
+        """Return the mutual information between the nodes at the two ends of an edge, in nats."""
+        ends = np.repeat(self.shares, np.diff(self.indptr)) * self.shares[self.indices]
+        between = special.rel_entr(np.maximum(self.weights, 0) / self.total, ends).sum()
+        return float(between + special.rel_entr(self.loops / self.total, self.shares**2).sum())
 
     def contract(self, labels: Array, run: Run) -> "Quotient":
         """Merge the nodes that share a label. Labels must leave no number unused."""

@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from planted.communities.assessment import follows_structure
+from planted.communities.auto import choose
 from planted.communities.fit import Fit, refine
 from planted.communities.hierarchy import coarser_levels
 from planted.communities.merges import merge_small
@@ -13,7 +15,7 @@ from planted.communities.multilevel import at_resolution
 from planted.communities.preparation import Prepared, prepare
 from planted.communities.problem import Problem
 from planted.communities.result import Communities, GroupEvidence
-from planted.communities.significance import NOT_TESTED, Verdict, judge
+from planted.communities.significance import BY_DESCRIPTION, NOT_TESTED, Verdict, judge
 from planted.core.arrays import Array, Seed, inverse_permutation
 from planted.core.errors import InputError, positive_number, whole_number
 from planted.core.result import Stop
@@ -73,6 +75,10 @@ def recover(
             fit = Fit.single_group(problem) if k == 1 else METHODS.load(chosen)(problem, k)
         asked = k is not None or resolution is not None
         verdict = NOT_TESTED if asked and fit.k == 1 else judge(problem, fit.partition)
+        if asked and verdict.significant and verdict.test != BY_DESCRIPTION:
+            # The graph has structure, but groups that were forced on it need not follow that structure.
+            if not follows_structure(fit.partition, choose(problem, None).partition)[1]:
+                verdict = Verdict(1.0, verdict.test)
         if not (verdict.significant or asked):
             fit = Fit.single_group(problem)
         if fit.partition.sizes.min() < min_size:
@@ -112,13 +118,6 @@ def _result(prepared: Prepared, problem: Problem, fit: Fit, verdict: Verdict, le
     rows, columns, chances = fit.likely_groups(LEAST_PROBABILITY)
     own = np.minimum(fit.chance_of(groupings[level]), 1)
     entries = chances, (prepared.positions[rows], groupings[level][columns])
-    evidence = GroupEvidence(
-        significant=verdict.significant and k > 1,
-        p_value=verdict.p_value,
-        test=verdict.test,
-        gain_bits=partition.gain / np.log(2),
-        expected_accuracy=float(own.mean()),
-    )
     return Communities(
         nodes=prepared.graph.nodes,
         labels=levels[level],
@@ -127,11 +126,8 @@ def _result(prepared: Prepared, problem: Problem, fit: Fit, verdict: Verdict, le
         probabilities=sparse.coo_array(entries, shape=(prepared.graph.n_nodes, k)).tocsr(),
         levels=levels,
         n_edges=prepared.graph.n_edges,
-        evidence=evidence,
-        method=method,
-        stop=problem.run.stop,
-        notices=(*prepared.graph.notices, *problem.run.notices),
-        seconds=problem.run.seconds,
+        evidence=GroupEvidence.of(verdict, partition, float(own.mean())),
+        **problem.run.report(method, prepared.graph.notices),
     )
 
 

@@ -1,13 +1,23 @@
 """What community detection returns."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy import sparse
 
+from planted.communities.comparison import Comparison
+from planted.communities.partition import Partition
+from planted.communities.significance import BY_DESCRIPTION, NOT_TESTED, Verdict
 from planted.core.arrays import Array
 from planted.core.result import NOT_IN_JSON, Evidence, Result
 from planted.core.words import counted
+
+if TYPE_CHECKING:
+    import pandas
+
+NOTEBOOK_GROUPS = 10
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,16 +37,28 @@ class GroupEvidence(Evidence):
     gain_bits: float
     expected_accuracy: float
 
-    def sentence(self) -> str:
-        """Give the verdict on groups that were found or asked for."""
+    @classmethod
+    def of(cls, verdict: Verdict, partition: Partition, expected_accuracy: float) -> "GroupEvidence":
+        # Structure that no partition captures is reported as none.
+        lost = partition.k == 1 and verdict.significant
+        return cls(
+            significant=verdict.significant and not lost,
+            p_value=1.0 if lost else verdict.p_value,
+            test=verdict.test,
+            gain_bits=float(partition.gain / np.log(2)),
+            expected_accuracy=expected_accuracy,
+        )
+
+    def strength(self) -> str:
+        """Say in a sentence how groups that were found or given compare with chance."""
         if not self.significant:
             return "They do not stand out from a random graph with the same degrees, so do not rely on them."
-        if self.test == "description length":
+        if self.test == BY_DESCRIPTION and self.gain_bits >= 1:
             strength = "far stronger" if self.gain_bits > 100 else "stronger"
             bits = float(f"{self.gain_bits:.2g}")
             return f"They are {strength} than chance: they shorten the graph's description by {bits:,.0f} bits."
         chance = "p < 1e-9" if self.p_value < 1e-9 else f"p = {self.p_value:.1g}"
-        return f"They are stronger than chance ({chance}). Expect about {self.expected_accuracy:.0%} of nodes to be right."
+        return f"They are stronger than chance ({chance})."
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -62,21 +84,48 @@ class Communities(Result):
     n_edges: int
     evidence: GroupEvidence
 
-    @property
+    @cached_property
     def sizes(self) -> Array:
         """The number of nodes in each group."""
         return np.bincount(self.labels[self.labels >= 0])
 
+    def columns(self) -> dict[str, Array]:
+        """Return the table that `-o` writes: a row for each node."""
+        return {"node": self.nodes, "group": self.labels, "confidence": self.confidence}
+
+    def to_frame(self) -> "pandas.DataFrame":
+        """Return the columns `node`, `group` and `confidence`, and one for each coarser level."""
+        import pandas
+
+        levels = {f"level_{at}": level for at, level in enumerate(self.levels) if len(self.levels) > 1}
+        nodes = self.nodes.astype(object) if self.nodes.dtype.kind == "T" else self.nodes
+        return pandas.DataFrame(self.columns() | {"node": nodes} | levels)
+
+    def compare(self, truth: Any) -> Comparison:
+        """Score the groups against known labels: one for each node in order, or a mapping from names."""
+        return Comparison.of(truth, self.nodes, self.labels)
+
+    def _table(self) -> list[list[str]]:
+        grouped = self.labels >= 0
+        confidence = np.bincount(self.labels[grouped], self.confidence[grouped]) / self.sizes
+        rows = [["Group", "Nodes", "Mean confidence", "Some members"]]
+        for group in range(min(self.k, NOTEBOOK_GROUPS) if self.k > 1 else 0):
+            members = ", ".join(map(str, self.nodes[np.flatnonzero(self.labels == group)[:5]]))
+            rows.append([str(group), f"{self.sizes[group]:,}", f"{confidence[group]:.2f}", members])
+        return rows if self.k > 1 else []
+
     def summary(self) -> str:
         graph = f"{counted(len(self.nodes), 'node')}, {counted(self.n_edges, 'edge')}."
         if self.k == 1:
-            asked = self.evidence.test == "none"
+            asked = self.evidence.test == NOT_TESTED.test
             verdict = "No groups stand out from a random graph with the same degrees."
             lines = [f"{graph} {'The options leave them all in one group.' if asked else verdict}"]
         else:
             low, high = self.sizes.min(), self.sizes.max()
             sizes = f"{low:,} {'and' if self.k == 2 else 'to'} {high:,} nodes" if low < high else counted(low, "node")
-            lines = [f"{graph} Found {self.k:,} groups of {sizes}.", self.evidence.sentence()]
+            lines = [f"{graph} Found {self.k:,} groups of {sizes}.", self.evidence.strength()]
+            if self.evidence.significant and self.evidence.expected_accuracy < 0.95:
+                lines[-1] += f" Expect about {self.evidence.expected_accuracy:.0%} of the nodes to be placed right."
         if len(self.levels) > 1:
             counts = (f"level {at} has {level.max() + 1:,}" for at, level in enumerate(self.levels))
             lines.append(f"The groups nest: {', '.join(counts)}.")

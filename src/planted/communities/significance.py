@@ -36,6 +36,7 @@ class Verdict:
         return self.p_value <= LEVEL
 
 
+BY_DESCRIPTION = "description length"
 NOT_TESTED = Verdict(1.0, "none")
 
 
@@ -47,7 +48,7 @@ def judge(problem: Problem, partition: Partition) -> Verdict:
 
 def by_description(gain: float) -> Verdict:
     """Test a partition's gain in nats. Noise allows a code to save b bits with chance at most 2^−b."""
-    return Verdict(min(float(np.exp(-max(gain, 0))) / DESCRIPTION_PART, 1.0), "description length")
+    return Verdict(min(float(np.exp(-max(gain, 0))) / DESCRIPTION_PART, 1.0), BY_DESCRIPTION)
 
 
 def by_spectrum(problem: Problem) -> Verdict:

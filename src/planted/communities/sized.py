@@ -13,11 +13,8 @@ from planted.communities.problem import Problem
 
 def cut_to(problem: Problem, partition: Partition, k: int) -> Partition:
     """Turn a partition into one of exactly k groups: split it by higher resolutions, or merge it."""
-    graph, resolution = problem.quotient, 1.0
-    while partition.k < k:
-        # From single nodes, a high enough resolution leaves them all single.
-        partition = problem.partition(move_nodes(graph, np.arange(graph.n_nodes), resolution, problem.run))
-        resolution *= 2
+    if partition.k < k:
+        partition = _just_enough_groups(problem, k)
     fine = partition
     for grouping in ladder(problem.between(fine), problem.run):
         # Specks do not count, or they would crowd out the real groups.
@@ -26,6 +23,18 @@ def cut_to(problem: Problem, partition: Partition, k: int) -> Partition:
             break
         partition = problem.merged(fine, grouping)
     return merge_down(problem, partition, k)
+
+
+def _just_enough_groups(problem: Problem, k: int) -> Partition:
+    """Search for the lowest resolution that gives k groups. A high enough one leaves every node alone."""
+    low, high, best = 0.5, np.inf, np.arange(problem.network.n_nodes)
+    while high > 1.1 * low and best.max() >= k and low < problem.network.n_slots:
+        resolution = min(2 * low, np.sqrt(low * high))
+        labels = move_nodes(problem.quotient, np.arange(len(best)), resolution, problem.run)
+        low, high, best = (low, resolution, labels) if labels.max() + 1 >= k else (resolution, high, best)
+        if problem.run.out_of_time():
+            break
+    return problem.partition(best)
 
 
 def exactly(problem: Problem, k: int) -> Fit:

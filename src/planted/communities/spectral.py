@@ -1,5 +1,7 @@
 """Partitions from the eigenvectors of the Bethe Hessian."""
 
+import numpy as np
+
 from planted.communities.fit import Fit, refine
 from planted.communities.outliers import Eigenpairs
 from planted.communities.problem import Problem
@@ -11,8 +13,11 @@ from planted.numerics.lanes import MOST_LANES
 
 
 def split(problem: Problem, vectors: Array, k: int) -> Array:
-    """Turn an embedding into exactly k groups."""
-    partition = problem.partition(group_by_direction(vectors, k, problem.run.rng))
+    """Turn unit eigenvectors into exactly k groups."""
+    # Beside the degrees' own vector, a large group that the others leave near 0 has a direction too.
+    degrees = problem.network.degrees
+    embedding = np.column_stack([vectors, (degrees / np.linalg.norm(degrees)).astype(np.float32)])
+    partition = problem.partition(group_by_direction(embedding, k, problem.run.rng))
     return (partition if partition.k == k else cut_to(problem, partition, k)).labels
 
 
@@ -23,20 +28,21 @@ def starts(problem: Problem, k: int | None, *, across: bool) -> list[tuple[Array
     """
     outliers = problem.spectrum.outliers().counted()
     above, below = outliers.pick(outliers.values > 0), outliers.pick(outliers.values < 0)
-    choices: list[tuple[Eigenpairs, int]] = [(above, 1)] if len(above) or not across else []
-    if across and len(below):
-        if len(below) > 1 and k is None:
-            choices.append((below.pick(slice(1)), -1))
-        choices.append((below, -1))
-        if len(above) and k != 2:
-            choices.append((outliers, 0))
-    found = []
-    for pairs, side in choices:
-        count = min(len(pairs), MOST_LANES - 1) if k is None else k - 1
-        pairs = pairs.pick(slice(count)) if len(pairs) >= count else problem.spectrum.leading(count, side)
-        if count:
-            found.append((split(problem, pairs.vectors, count + 1), side < 1))
-    return found
+    found = [_start(problem, above, k, 1)] if len(above) or not across else []
+    if across:
+        if k in (None, 2):
+            found.append(_start(problem, problem.sides, 2, -1))
+        if k != 2 and len(below) > (k is None):
+            found.append(_start(problem, below, k, -1))
+        if k != 2 and len(below) and len(above):
+            found.append(_start(problem, outliers, k, 0))
+    return found or [_start(problem, below, k, -1)]
+
+
+def _start(problem: Problem, pairs: Eigenpairs, k: int | None, side: int) -> tuple[Array, bool]:
+    count = int(np.clip(len(pairs), 1, MOST_LANES - 1)) if k is None else k - 1
+    pairs = pairs.pick(slice(count)) if len(pairs) >= count else problem.spectrum.leading(count, side)
+    return split(problem, pairs.vectors, count + 1), side < 1
 
 
 def bethe_hessian(problem: Problem, k: int | None) -> Fit:

@@ -1,10 +1,11 @@
 """The one place that sets Numba's options."""
 
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -23,3 +24,19 @@ def kernel(function: Function) -> Function:
 def inlined(function: Function) -> Function:
     """Compile a helper into the kernels that call it, which spares its arrays' reference counts."""
     return cast(Function, numba.njit(inline="always", error_model="numpy", fastmath=_FAST_MATH)(function))
+
+
+class _CompilationListener(event.Listener):
+    def __init__(self, callback: Callable[[], None]) -> None:
+        self._callback = callback
+
+    def on_start(self, _: Any) -> None:
+        self._callback()
+
+    def on_end(self, _: Any) -> None:
+        pass
+
+
+def on_compilation(callback: Callable[[], None]) -> AbstractContextManager[Any]:
+    """Within this context, call back whenever a kernel is compiled and not merely loaded from the cache."""
+    return event.install_listener("numba:compile", _CompilationListener(callback))

@@ -4,7 +4,7 @@ import os
 
 from planted.core.errors import InputError
 
-MOST_NODES = 200_000_000
+MOST_NODES = 100_000_000
 MOST_EDGES = 1_000_000_000
 BYTES_PER_NODE = 100
 BYTES_PER_EDGE = 100

@@ -1,6 +1,8 @@
 """The fields and behaviour that every result has."""
 
+import html
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, field, fields, is_dataclass
 from enum import StrEnum
 from typing import Any
@@ -43,9 +45,7 @@ class Certificate:
     failure_probability: float = 0.0
 
     @classmethod
-    def of(
-        cls, value: float, bound: float, *, whole: bool = False, failure_probability: float = 0.0
-    ) -> "Certificate":
+    def of(cls, value: float, bound: float, *, whole: bool = False, failure_probability: float = 0.0) -> "Certificate":
         """Compare a value with its bound. `whole` says that every possible value is a whole number."""
         difference = abs(value - bound)
         gap = difference / max(abs(value), abs(bound)) if difference else 0.0
@@ -71,6 +71,20 @@ class Result:
     def to_dict(self) -> dict[str, Any]:
         """Return the fields as plain values that `json.dumps` accepts."""
         return _plain(self)
+
+    def _table(self) -> list[list[str]]:
+        """Return a short table for a notebook, header first."""
+        return []
+
+    def _repr_html_(self) -> str:
+        def tagged(tag: str, texts: Iterable[str]) -> str:
+            return "".join(f"<{tag}>{html.escape(text)}</{tag}>" for text in texts)
+
+        rows = "".join(f"<tr>{tagged('td' if at else 'th', row)}</tr>" for at, row in enumerate(self._table()))
+        notices = f"<ul>{tagged('li', self.notices)}</ul>" if self.notices else ""
+        # These classes stop MathJax from reading a name with dollar signs as a formula.
+        opening = '<div class="tex2jax_ignore mathjax_ignore">'
+        return f"{opening}{tagged('p', self.summary().splitlines())}<table>{rows}</table>{notices}</div>"
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {self.summary().splitlines()[0]}>"

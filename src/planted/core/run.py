@@ -82,6 +82,11 @@ class Run:
     def seconds(self) -> float:
         return time.perf_counter() - self._started
 
+    def report(self, method: str, earlier_notices: Sequence[str] = ()) -> dict[str, Any]:
+        """Return the fields of a result that describe the solve."""
+        notices = (*earlier_notices, *self.notices)
+        return {"method": method, "stop": self.stop, "seconds": self.seconds, "notices": notices}
+
     def out_of_time(self) -> bool:
         """Say whether the time limit has passed. The caller must then cut its work short."""
         if self.seconds > self._time_limit:

@@ -79,7 +79,9 @@ class Graph:
         for ends in source, target:
             if len(ends) and (ends.dtype.kind not in "iu" or ends.min() < 0 or ends.max() >= self.n_nodes):
                 raise InputError(f"the ends of the edges must be positions among the {self.n_nodes:,} nodes.")
-        self.edges = Edges(source.astype(np.int32, copy=False), target.astype(np.int32, copy=False), weight, edges.label)
+        self.edges = Edges(
+            source.astype(np.int32, copy=False), target.astype(np.int32, copy=False), weight, edges.label
+        )
         if weight is not None and not _all_positive(weight):
             if not (finite := np.isfinite(weight)).all():
                 row = int(finite.argmin())
@@ -96,6 +98,10 @@ class Graph:
     @cached_property
     def edges(self) -> Edges:
         """The rows as given. A symmetric matrix gives each pair once."""
+        return self.merged_edges()
+
+    def merged_edges(self) -> Edges:
+        """Return each edge of the undirected view once."""
         return _entries(sparse.triu(self.adjacency))
 
     @property
@@ -115,7 +121,7 @@ class Graph:
         """The nodes' positions, sorted by name. Solving in this order makes answers independent of row order."""
         if self.nodes.dtype.kind in "iuf" or all(isinstance(name, Integral) for name in self.nodes):
             return np.argsort(self.nodes, kind="stable").astype(np.int32)
-        from planted.graph.names import text_order
+        from planted.graph.names import text_order  # Arrow loads only where names are text.
 
         return text_order([name if type(name) is str else repr(name) for name in self.nodes.tolist()])
 

@@ -4,7 +4,8 @@ import numpy as np
 
 from planted.core.arrays import Array
 
-SAMPLED_PER_GROUP = 300
+SAMPLED = 3000
+SAMPLED_PER_GROUP = 100
 RESTARTS = 4
 MOST_ROUNDS = 20
 TRIALS = 4
@@ -12,11 +13,9 @@ TRIALS = 4
 
 def group_by_direction(rows: Array, k: int, rng: np.random.Generator) -> Array:
     """Label each row with the nearest of k directions. Long rows, which are the least noisy, choose them."""
-    if k == 2 and rows.shape[1] == 1:
-        return (rows[:, 0] > 0).astype(np.int32)
     lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows)).astype(np.float64) + 1e-20
-    if len(rows) > SAMPLED_PER_GROUP * k:
-        drawn = _draw(lengths**2, SAMPLED_PER_GROUP * k, rng)
+    if len(rows) > (sampled := SAMPLED + SAMPLED_PER_GROUP * k):
+        drawn = _draw(lengths**2, sampled, rng)
         points, weights = rows[drawn] / lengths[drawn, None], np.ones(len(drawn))
     else:
         points, weights = rows / lengths[:, None], lengths

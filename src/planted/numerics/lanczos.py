@@ -1,4 +1,4 @@
-"""The Lanczos recurrence, kept to three vectors: the ends of a spectrum, and its density."""
+"""The Lanczos recurrence, kept to two vectors: the ends of a spectrum, and its density."""
 
 import numpy as np
 
@@ -22,27 +22,26 @@ class Lanczos:
         starts = self._current.reshape(operator.copies, -1)
         starts /= np.linalg.norm(starts, axis=1, keepdims=True)
         self._previous = np.zeros_like(self._current)
-        self._product = np.zeros_like(self._current)
         self._diagonal: list[Array] = []
-        self._beside = [np.zeros(operator.copies)]
+        self._beside: list[Array] = []
 
     def advance(self, steps: int) -> None:
+        copies = self._operator.copies
         for _ in range(steps):
-            self._operator.multiply(self._current, self._product, self._run)
-            vectors = (self._product, self._current, self._previous)
-            diagonal, beside = np.empty((2, self._operator.copies))
-            by_copy = (vector.reshape(len(beside), -1) for vector in vectors)
-            _orthonormalise(*by_copy, self._beside[-1], diagonal, beside)
+            # The previous vector goes through the operator's projection too, or rounding errors there would grow.
+            self._operator.multiply(self._current, self._previous, self._run, keep=-1)
+            diagonal, beside = np.empty((2, copies))
+            _orthonormalise(self._previous.reshape(copies, -1), self._current.reshape(copies, -1), diagonal, beside)
             self._diagonal.append(diagonal)
             self._beside.append(beside)
-            self._previous, self._current, self._product = self._current, self._product, self._previous
+            self._previous, self._current = self._current, self._previous
 
     def _tridiagonal(self) -> Array:
         """Return the lower triangle of the projected matrix, one for each copy."""
         steps = np.arange(len(self._diagonal))
         matrix = np.zeros((self._operator.copies, len(steps), len(steps)))
         matrix[:, steps, steps] = np.transpose(self._diagonal)
-        matrix[:, steps[1:], steps[:-1]] = np.transpose(self._beside)[:, 1:-1]
+        matrix[:, steps[1:], steps[:-1]] = np.transpose(self._beside)[:, :-1]
         return matrix
 
     def ends(self) -> tuple[Array, Array]:
@@ -57,22 +56,20 @@ class Lanczos:
 
 
 @kernel
-def _orthonormalise(
-    products: Array, currents: Array, previous: Array, last_beside: Array, diagonal: Array, beside: Array
-) -> None:
+def _orthonormalise(products: Array, currents: Array, diagonal: Array, beside: Array) -> None:
+    """Make each product the next unit vector, and scale each current vector for its part in the next product."""
     for copy in range(len(products)):
-        product, current, before = products[copy], currents[copy], previous[copy]
-        along = 0.0
+        product, current = products[copy], currents[copy]
+        along = squares = 0.0
         for row in range(len(product)):
-            product[row] -= np.float32(last_beside[copy]) * before[row]
             along += product[row] * current[row]
-        squares = 0.0
         for row in range(len(product)):
             product[row] -= np.float32(along) * current[row]
             squares += product[row] * product[row]
-        diagonal[copy] = along
         # Once the Krylov space is exhausted, only rounding error is left.
-        beside[copy] = np.sqrt(squares) if squares > 1e-10 else 0.0
-        scale = np.float32(1 / beside[copy] if beside[copy] else 0.0)
+        length = np.float32(np.sqrt(squares) if squares > 1e-8 else 0.0)
+        diagonal[copy], beside[copy] = along, length
+        scale = np.float32(1 / length if length else 0.0)
         for row in range(len(product)):
             product[row] *= scale
+            current[row] *= length

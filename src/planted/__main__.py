@@ -1,0 +1,3 @@
+from planted.cli import main
+
+main(prog_name="planted")

@@ -1,0 +1,1 @@
+"""File readers and writers: the only code that opens data files."""
