@@ -1,4 +1,6 @@
 from . import communities as communities
+from . import estimators as estimators
+from . import report as report
 from .core.errors import InputError as InputError
 from .core.result import Certificate as Certificate
 from .core.result import Evidence as Evidence

@@ -61,16 +61,16 @@ class Spectrum:
         self.operator = bethe_operator(network, scores, classes, run)
         self._run = run
         self._lanczos = Lanczos(self.operator, run)
-        self._values, self._counts = np.zeros(1), np.zeros(1)
+        self.values, self.counts = np.zeros(1), np.zeros(1)
         self._outliers: Eigenpairs | None = None
 
     @property
     def bottom(self) -> float:
-        return float(self._values[0])
+        return float(self.values[0])
 
     @property
     def top(self) -> float:
-        return float(self._values[-1])
+        return float(self.values[-1])
 
     @property
     def radius(self) -> float:
@@ -79,13 +79,13 @@ class Spectrum:
     @property
     def rough_count(self) -> float:
         """An unbiased but noisy count of the outliers."""
-        return float(self._counts[np.abs(self._values) > 1].sum())
+        return float(self.counts[np.abs(self.values) > 1].sum())
 
     def look(self, steps: int) -> bool:
         """Probe further. Return whether an outlier has settled."""
         before = self.radius
         self._lanczos.advance(steps)
-        self._values, self._counts = self._lanczos.density()
+        self.values, self.counts = self._lanczos.density()
         return self.radius > 1 and self.radius - before < (self.radius - 1) * 0.75
 
     def outliers(self) -> Eigenpairs:

@@ -125,7 +125,9 @@ class Communities(Result):
             sizes = f"{low:,} {'and' if self.k == 2 else 'to'} {high:,} nodes" if low < high else counted(low, "node")
             lines = [f"{graph} Found {self.k:,} groups of {sizes}.", self.evidence.strength()]
             if self.evidence.significant and self.evidence.expected_accuracy < 0.95:
-                lines[-1] += f" Expect about {self.evidence.expected_accuracy:.0%} of the nodes to be placed right."
+                lines[-1] += (
+                    f" The model expects {self.evidence.expected_accuracy:.0%} of the nodes to be in the right one."
+                )
         if len(self.levels) > 1:
             counts = (f"level {at} has {level.max() + 1:,}" for at, level in enumerate(self.levels))
             lines.append(f"The groups nest: {', '.join(counts)}.")

@@ -55,17 +55,23 @@ def _content(sample: Array) -> Content:
     return Content.of_numbers(sample.tolist()) if sample.dtype.kind in "iuf" else Content.TEXT
 
 
+def _arrow(values: Any) -> pa.ChunkedArray:
+    column = values if isinstance(values, pa.ChunkedArray) else pa.chunked_array([pa.array(values, from_pandas=True)])
+    kind = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
+    return column.cast(pa.string() if kind in (pa.large_string(), pa.string_view()) else kind)
+
+
 def _encode(source: Any, target: Any, apart: bool) -> tuple[Array, Array, Array]:
     try:
-        columns = [pa.chunked_array([pa.array(ends, from_pandas=True)]) for ends in (source, target)]
-        columns = [ends.cast(ends.type.value_type) if pa.types.is_dictionary(ends.type) else ends for ends in columns]
-        usable = columns[0].type == columns[1].type and not pa.types.is_nested(columns[0].type)
+        columns = [_arrow(ends) for ends in (source, target)]
+        kind = columns[0].type
+        usable = kind == columns[1].type and (pa.types.is_string(kind) or pa.types.is_integer(kind))
     except (pa.ArrowException, OverflowError):
         usable = False
     if usable and not any(ends.null_count for ends in columns):
         names, sources, targets = encode_ends(*columns, apart=apart)
         return names.to_numpy(zero_copy_only=False), sources, targets
-    # Arrow holds one type to a column, and these names are mixed.
+    # The names are of mixed or unusual types.
     rows = list(zip(*(np.asarray(ends, object) for ends in (source, target)), strict=True))
     for at, row in enumerate(rows):
         if any(name is None or type(name).__name__ == "NAType" or name != name for name in row):

@@ -1,6 +1,7 @@
 """Graphs from tables with a row for each edge."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -36,8 +37,11 @@ NODE_WORDS = set(
 )
 
 
-def from_edge_table(table: Table, wanted: Wanted, header: bool | None, notices: list[str]) -> Graph:
-    """Read a table of edges. `header` says whether its first row is one, or is None to decide."""
+def from_edge_table(table: Table, wanted: Wanted, header: bool | None, notices: list[str]) -> Callable[[], Graph]:
+    """Read a table of edges. `header` says whether its first row is one, or is None to decide.
+
+    Returns the step that merges the rows, to be called once the table, which is far larger than the graph, is freed.
+    """
     if table.header is None and table.n_rows:
         if table.width == 1:
             raise table.refusal(0, "there is only one column, and an edge needs two: a source and a target.")
@@ -56,14 +60,16 @@ def from_edge_table(table: Table, wanted: Wanted, header: bool | None, notices: 
         label = pc.utf8_trim_whitespace(table.text(roles.label).fill_null("")).to_numpy()
     sides = two_sides(source.max() + 1, len(nodes) - source.max() - 1) if bipartite else None
     directed = wanted.directed or form == ["%", "asym"] or _says_directed(table)
-    place = table.place
-    del table  # The text is several times the size of the graph.
-    graph = Graph(
-        nodes, Edges(source, target, weight, label), directed=directed, sides=sides, notices=[*notices, roles.notice]
-    )
-    if graph.first_negative and weight is not None:
-        graph.first_negative = place(int((weight < 0).argmax()))
-    return graph
+    negative = table.place(int((weight < 0).argmax())) if weight is not None and weight.min() < 0 else None
+
+    def merge() -> Graph:
+        pa.default_memory_pool().release_unused()
+        edges = Edges(source, target, weight, label)
+        graph = Graph(nodes, edges, directed=directed, sides=sides, notices=[*notices, roles.notice])
+        graph.first_negative = negative
+        return graph
+
+    return merge
 
 
 def _has_header(table: Table, wanted: Wanted, notices: list[str]) -> bool:

@@ -1,6 +1,7 @@
 """Reading a graph from a file in any known format, which is told by its content and never by its name."""
 
 from dataclasses import replace
+from typing import Any
 
 from planted.core.errors import InputError
 from planted.core.words import counted, quoted
@@ -63,12 +64,13 @@ def read_graph(
         raise InputError(f'decimal must be "." or ",", not {decimal!r}.')
     notices: list[str] = []
     with blaming(path):
-        content = _parse(read_bytes(path), wanted, sheet, encoding, notices)
+        content: Any = _parse(read_bytes(path), wanted, sheet, encoding, notices)
         if isinstance(content, Table):
             content = replace(content, decimal=decimal)
             if titles := [line for line in content.above if not COMMENT.match(line)]:
                 notices.append(f"Skipped {counted(len(titles), 'line')} above the table, from {quoted(titles[0])}.")
             content = from_matrix_table(content, wanted, notices) or from_edge_table(content, wanted, header, notices)
+        content = content() if callable(content) else content
         if not (content.n_edges or len(content.edges)):
             raise InputError("there are no edges.")
     if content.first_negative:

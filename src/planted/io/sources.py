@@ -1,6 +1,7 @@
 """The bytes of a file or of standard input, unpacked within limits, and their text."""
 
 import bz2
+import codecs
 import gzip
 import io
 import lzma
@@ -130,16 +131,15 @@ def as_utf8(data: bytes, encoding: str | None, notices: list[str]) -> bytes:
 
     if encoding is None:
         match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=2).best()
-        text = "\0" if match is None else str(match)
         if match is not None and match.encoding == "cp1252":
             notices.append("Read the text as Windows-1252. If names look wrong, pass --encoding.")
-        del match
+        data = b"\0" if match is None else data if match.encoding == "utf_8" else str(match).encode()
     else:
         try:
-            text = data.decode(encoding)
+            data = data.decode(encoding).encode()
         except (LookupError, UnicodeError) as error:
             raise InputError(f"it cannot be read as {encoding} ({error}). Check --encoding.") from None
-    if "\0" in text:
+    if b"\0" in data:
         raise InputError("it holds binary data, or text in an unusual encoding. If it is text, pass --encoding.")
-    text = text.lstrip("\ufeff").rstrip("\x1a")
-    return (text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text).encode(errors="replace")
+    data = data.removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a")  # DOS ended files with Ctrl-Z.
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy import sparse
 
 from planted.core.arrays import Array
 from planted.core.jit import kernel
@@ -57,6 +58,13 @@ class Operator:
         overlaps = sum(run.map(multiply, self._chunks))
         halves = [(0, self.size // 2), (self.size // 2, self.size)] if out.size > 1 << 19 else [(0, self.size)]
         run.map(lambda rows: _project(self.removed, self.classes, overlaps, out, *rows, width), halves)
+
+    def dense(self) -> Array:
+        """Return the whole matrix, in float64."""
+        matrix = sparse.csr_array((self.values, self.indices.view(np.int32), self.indptr), shape=(self.size,) * 2)
+        removed = self.removed.astype(np.float64)
+        projection = np.eye(self.size) - np.outer(removed, removed) * (self.classes[:, None] == self.classes)
+        return projection @ (matrix @ projection)
 
     def random_vectors(self, count: int, rng: np.random.Generator) -> Array:
         """Draw a start for an iteration, padded to a lane width with more random vectors."""

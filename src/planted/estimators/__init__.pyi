@@ -1,0 +1,2 @@
+from .annotation import annotate as annotate
+from .communities import Communities as Communities
