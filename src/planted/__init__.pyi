@@ -6,7 +6,7 @@ from .core.result import Certificate as Certificate
 from .core.result import Evidence as Evidence
 from .core.result import Result as Result
 from .core.result import Stop as Stop
+from .graph.conversion import as_graph as as_graph
 from .graph.graph import Edges as Edges
 from .graph.graph import Graph as Graph
 from .io.graphs import read_graph as read_graph
-from .graph.conversion import as_graph as as_graph

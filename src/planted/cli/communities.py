@@ -12,7 +12,7 @@ from planted.cli.running import in_background, tell
 from planted.communities.methods import METHODS
 from planted.core.errors import InputError
 
-FINDING = ("k", "level", "min_size", "resolution", "method")
+FINDING = ("k", "level", "min_size", "resolution", "overlap", "directed", "balanced", "method")
 
 
 @click.command(short_help="Find the groups in a graph, or say that there are none.")
@@ -21,6 +21,10 @@ FINDING = ("k", "level", "min_size", "resolution", "method")
 @click.option("--level", type=int, default=0, metavar="N", help="Use a coarser level of the groups.")
 @click.option("--min-size", type=int, default=1, metavar="N", help="Merge groups of fewer nodes into others.")
 @click.option("--resolution", type=float, metavar="R", help="Maximise modularity at this resolution.")
+@click.option("--known", metavar="FILE", help="A table of some nodes and their known labels.")
+@click.option("--overlap", is_flag=True, help="Let a node belong to several groups.")
+@click.option("--directed", is_flag=True, help="Use the direction of the edges.")
+@click.option("--balanced", is_flag=True, help="Find the minimum bisection, with a bound.")
 @click.option("--method", default="auto", metavar="NAME", help=f"One of {', '.join(METHODS.names)}.")
 @click.option("--check", metavar="FILE", help="Judge another tool's partition: a table of nodes and groups.")
 @click.option("--truth", metavar="FILE", help="Compare the groups with a table of nodes and known labels.")
@@ -46,7 +50,7 @@ def _read_labels(option: str, graph: "planted.Graph", options: dict[str, Any], n
 
 def _check(file: str, options: dict[str, Any]) -> None:
     context = click.get_current_context()
-    for name in *FINDING, "truth", "output", "report":
+    for name in *FINDING, "known", "truth", "output", "report":
         if context.get_parameter_source(name) is ParameterSource.COMMANDLINE:
             flag = "-k" if name == "k" else f"--{name.replace('_', '-')}"
             raise InputError(f"--check judges a given partition, so {flag} does not apply.")
@@ -68,8 +72,8 @@ def _find(file: str, options: dict[str, Any]) -> None:
     def job() -> tuple["planted.Graph", "planted.communities.Communities", Any, str | None]:
         _check_outputs(file, options)
         graph = planted.read_graph(file, **shared.picked(options, shared.READING))
-        truth = _read_labels("truth", graph, options, notices)
-        result = planted.communities.recover(graph, **shared.picked(options, FINDING + shared.SOLVING))
+        truth, known = (_read_labels(option, graph, options, notices) for option in ("truth", "known"))
+        result = planted.communities.recover(graph, known=known, **shared.picked(options, FINDING + shared.SOLVING))
         comparison = None if truth is None else result.compare(truth)
         page = planted.report.page(graph, result, title=file, comparison=comparison) if report else None
         return graph, result, comparison, page
@@ -101,6 +105,6 @@ def _check_outputs(file: str, options: dict[str, Any]) -> None:
     METHODS.find(options["method"])
     if options["output"] is not None:
         find_writer(options["output"])
-        check_destination(options["output"], file, options["truth"], options["report"])
+        check_destination(options["output"], file, options["truth"], options["known"], options["report"])
     if options["report"] is not None:
-        check_destination(options["report"], file, options["truth"])
+        check_destination(options["report"], file, options["truth"], options["known"])

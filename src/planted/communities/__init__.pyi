@@ -1,7 +1,10 @@
+from . import adversaries as adversaries
+from . import models as models
 from .assessment import Assessment as Assessment
 from .assessment import assess as assess
+from .comparison import Comparison as Comparison
 from .methods import METHODS as METHODS
 from .recovery import recover as recover
 from .result import Communities as Communities
 from .result import GroupEvidence as GroupEvidence
-from .comparison import Comparison as Comparison
+from .sample import Sample as Sample

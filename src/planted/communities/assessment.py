@@ -13,7 +13,7 @@ from planted.communities.partition import Partition
 from planted.communities.preparation import prepare
 from planted.communities.problem import Problem
 from planted.communities.result import GroupEvidence
-from planted.communities.significance import LEVEL, Verdict, by_description, judge
+from planted.communities.significance import LEVEL, Verdict, by_description, judge, sure_gain
 from planted.core.arrays import Seed
 from planted.core.errors import InputError
 from planted.core.result import Result
@@ -61,7 +61,7 @@ def assess(
         labels: A label for each node in order, a mapping from names to labels, or a list of sets of nodes.
     """
     with Run(rng, workers, time_limit) as run:
-        prepared = prepare(as_graph(graph), run)
+        prepared = prepare(as_graph(graph), run, sided=False)
         codes = encode_labels(labels, prepared.graph.nodes)[0][prepared.positions]
         if (unlabelled := codes < 0).all():
             raise InputError("labels gives no label to any node with edges.")
@@ -70,10 +70,10 @@ def assess(
         problem = Problem(prepared.network, run)
         given = problem.partition(codes + 1)
         found = choose(problem, None)
-        structure = judge(problem, found.partition)
+        structure = found.verdict or judge(problem, found.partition)
         found = found if structure.significant else Fit.single_group(problem)
         agreement, follows = follows_structure(given, found.partition)
-        verdict = by_description(given.sure_gain(problem.null))
+        verdict = by_description(sure_gain(problem, given))
         if not verdict.significant:
             verdict = structure if follows else Verdict(1.0, structure.test)
         accuracy = Agreement.of(given.labels, found.labels).accuracy * found.chance_of(np.arange(found.k)).mean()
@@ -96,5 +96,5 @@ def follows_structure(given: Partition, found: Partition) -> tuple[float, bool]:
     freedom = (given.k - 1) * (found.k - 1)
     # The G-test, centred on its exact mean, which sparse tables move away from the degrees of freedom.
     unlikely = special.chdtrc(freedom, freedom + 2 * len(given.labels) * excess) <= LEVEL
-    part = max(excess / given.entropy, 0.0)
+    part = max(excess / max(given.entropy, found.entropy / 2), 0.0)  # A speck beside the rest explains nothing.
     return part, bool(unlikely and part >= LEAST_AGREEMENT)

@@ -1,20 +1,24 @@
 """A partition refined by belief propagation, with the score that chooses among such fits."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
 from planted.communities.partition import Partition
+from planted.communities.priors import Priors
 from planted.communities.problem import Problem
 from planted.communities.propagation import Beliefs
 from planted.communities.shortlists import Shortlists
+from planted.communities.significance import Verdict
 from planted.core.arrays import Array, regrouping
+from planted.core.result import Certificate
 from planted.numerics.lanes import MOST_LANES
 
 MOST_SWEEPS = 200
 MOST_SHORTLIST_SWEEPS = 16
+HELD_SWEEPS = 3
 # Sweeps end when a node's belief has less than this left to change, on average, at the current rate of decay.
 TOLERANCE = 0.01
 # They also end when the likelihood has stopped rising, although the beliefs of some nodes never settle.
@@ -33,6 +37,10 @@ class Fit:
     gain: float  # The Bethe log-likelihood less that of no groups, in nats.
     general: bool = False  # Whether the model has a full affinity matrix.
     settled: bool = True
+    flows: Array | None = None  # The share of all slots that the model expects between each two groups.
+    certificate: Certificate | None = None
+    cut: float | None = None  # The weight between two halves, which `certificate` bounds.
+    verdict: Verdict | None = None  # Set where a fit was tested on another form of the graph.
 
     @property
     def labels(self) -> Array:
@@ -42,13 +50,18 @@ class Fit:
     def k(self) -> int:
         return self.partition.k
 
-    @cached_property
-    def score(self) -> float:
-        """The gain less Schwarz's penalty for the parameters, or the hard partition's score if that is higher."""
+    @property
+    def penalty(self) -> float:
+        """Schwarz's penalty for the model's parameters."""
         network, k = self.partition.network, self.k
         rates = network.n_kinds * (k * (k + 1) / 2 if self.general else 2) - (k if self.general else 1)
-        soft = self.gain + self.partition.density_bonus - (k - 1 + rates) * np.log(network.n_edges) / 2
-        return max(soft, self.partition.score) if k > 1 else 0.0
+        return (k - 1 + rates) * np.log(network.n_edges) / 2
+
+    @cached_property
+    def score(self) -> float:
+        """The penalised gain, or the hard partition's score if that is higher."""
+        soft = self.gain + self.partition.density_bonus - self.penalty
+        return max(soft, self.partition.score) if self.k > 1 else 0.0
 
     def likely_groups(self, least: float) -> tuple[Array, Array, Array]:
         """Return the nodes, groups and probabilities that reach `least`."""
@@ -76,7 +89,7 @@ class Fit:
             return Fit.single_group(problem)
         grouping = regrouping(self.labels, coarser.labels)
         gain = self.gain + min(coarser.gain - self.partition.gain, 0)
-        return Fit(coarser, self._folded(grouping), gain, self.general, self.settled)
+        return replace(self, partition=coarser, probabilities=self._folded(grouping), gain=gain, flows=None)
 
     @classmethod
     def single_group(cls, problem: Problem) -> "Fit":
@@ -84,7 +97,9 @@ class Fit:
         return cls(problem.partition(np.zeros(n_nodes, np.int32)), np.ones((n_nodes, 1), np.float32), 0.0)
 
 
-def refine(problem: Problem, labels: Array, *, general: bool = False, hold: bool = False) -> Fit:
+def refine(
+    problem: Problem, labels: Array, *, general: bool = False, hold: bool = False, priors: Priors | None = None
+) -> Fit:
     """Run belief propagation from a partition, learning the model as it goes.
 
     Groups may die out. With `hold`, the labels stay as given, and only their probabilities are found.
@@ -92,37 +107,46 @@ def refine(problem: Problem, labels: Array, *, general: bool = False, hold: bool
     start = problem.partition(labels)
     if start.k == 1:
         return Fit.single_group(problem)
-    state = _begin(start, general)
+    state = _begin(start, general, priors)
+    if not hold:
+        return converge(problem, state)
+    for _ in problem.run.steps("finding confidences", HELD_SWEEPS):
+        state.sweep(problem.run)
+    return Fit(start, state.probabilities, start.gain, general)
+
+
+def converge(problem: Problem, state: Beliefs | Shortlists, *, least_sweeps: int = 1) -> Fit:
+    """Sweep until the beliefs settle, and keep the groups that are some node's likeliest."""
     gains, change, settled = [-np.inf] * 3, 0.0, False
     calmest = np.inf, 0
     limit = MOST_SWEEPS if isinstance(state, Beliefs) else MOST_SHORTLIST_SWEEPS
-    for sweep in problem.run.steps("belief propagation", 3 if hold else limit):
+    for sweep in problem.run.steps("belief propagation", limit):
         before, change = change, state.sweep(problem.run)
         gains.append(state.gain)
         # The first sweep counts each edge's evidence twice, so its gain cannot be compared.
         stalled = np.ptp(gains[-3:]) < STALLED * abs(state.gain) if sweep > 2 else False
-        if settled := sweep > 0 and (change**2 <= TOLERANCE * (before - change) or change < 1e-4 or stalled):
+        if settled := sweep >= least_sweeps and (
+            change**2 <= TOLERANCE * (before - change) or change < 1e-4 or stalled
+        ):
             break
         calmest = min(calmest, (change / CALMER**sweep, sweep))
-        if sweep > calmest[1] + PATIENCE:
+        if sweep > max(calmest[1], least_sweeps) + PATIENCE:
             break
-    probabilities = state.probabilities
-    if hold:
-        return Fit(start, probabilities, start.gain, general)
-    labels = state.likeliest()
-    alive = np.bincount(labels, minlength=start.k) > 0
-    kept = probabilities if alive.all() else probabilities[:, np.flatnonzero(alive)]
-    partition = problem.partition(labels)
+    labels, probabilities = state.likeliest(), state.probabilities
+    partition, alive = problem.partition(labels), np.flatnonzero(np.bincount(labels))
+    kept = probabilities if partition.k == state.k else probabilities[:, alive]
+    if isinstance(state, Shortlists):
+        return Fit(partition, kept, state.gain)
     # While full messages still swing, their likelihood means nothing.
-    gain = state.gain if settled or isinstance(state, Shortlists) else min(state.gain, partition.gain)
-    return Fit(partition, kept, gain, general, settled or isinstance(state, Shortlists))
+    gain = state.gain if settled else min(state.gain, partition.gain)
+    return Fit(partition, kept, gain, state.general, settled, state.group_flows()[np.ix_(alive, alive)])
 
 
-def _begin(start: Partition, general: bool) -> Beliefs | Shortlists:
+def _begin(start: Partition, general: bool, priors: Priors | None) -> Beliefs | Shortlists:
     if start.k > MOST_LANES:
         return Shortlists(start.network, start.labels, start.mixing)
     rows = START_CONFIDENCE * np.eye(start.k) + (1 - START_CONFIDENCE) * start.sizes / len(start.labels)
-    beliefs = Beliefs(start.network, rows.astype(np.float32)[start.labels], general=general)
+    beliefs = Beliefs(start.network, rows.astype(np.float32)[start.labels], general=general, priors=priors)
     beliefs.mixing = start.mixing
     if general:
         beliefs.count_flows(start.labels)

@@ -10,7 +10,7 @@ from planted.communities.fit import Fit, refine
 from planted.communities.network import Network
 from planted.communities.outliers import Eigenpairs
 from planted.communities.problem import Problem
-from planted.communities.spectral import check_lanes, split
+from planted.communities.spectral import group_count, split
 from planted.core.arrays import Array
 from planted.core.run import Run
 from planted.numerics import lanes
@@ -27,9 +27,8 @@ def leading_pairs(network: Network, count: int, run: Run) -> Eigenpairs:
 
     Powers are the best filter for a bulk that is a disc, so this is plain subspace iteration.
     """
-    n_nodes, ones = network.n_nodes, np.ones(network.n_slots, np.float32)
-    nothing = np.zeros(n_nodes, np.float32), np.zeros(n_nodes, np.uint32)
-    adjacency = Operator(network.indptr, network.indices, ones, *nothing)
+    n_nodes = network.n_nodes
+    adjacency = Operator.plain(network.indptr, network.indices, np.ones(network.n_slots, np.float32))
     returns = (1 - network.degrees).astype(np.float32)[:, None]
     block = lanes.zeros(2 * n_nodes, lanes.width(min(count + 2, lanes.MOST_LANES)))
     run.rng.standard_normal(dtype=np.float32, out=block)
@@ -60,11 +59,10 @@ def leading_pairs(network: Network, count: int, run: Run) -> Eigenpairs:
 
 def solve(problem: Problem, k: int | None) -> Fit:
     """Group the nodes by the eigenvectors that follow the first, with no refinement."""
-    check_lanes(k, "nonbacktracking")
     if problem.network.n_kinds > 1:
-        problem.run.notices.append("The nonbacktracking method ignores the weights.")
+        problem.run.notices.append("The nonbacktracking method ignores weights and labels.")
     # The Bethe Hessian has the same outliers, and counts them faster.
-    count = k or min(len(problem.spectrum.outliers().counted()) + 1, lanes.MOST_LANES)
+    count = group_count(problem, k, "nonbacktracking")
     pairs = leading_pairs(problem.network, count, problem.run)
     # A bipartite graph's largest eigenvalue comes with both signs. The positive one holds only the degrees.
     groups = pairs.pick(np.arange(len(pairs)) != pairs.values.real.argmax())

@@ -14,15 +14,20 @@ from planted.core.arrays import Array
 from planted.core.run import Run
 from planted.numerics.lanczos import Lanczos
 from planted.numerics.lanes import MOST_LANES
-from planted.numerics.subspace import Subspace
+from planted.numerics.subspace import MOST_PRODUCTS, Subspace, leading_pairs
 
 # Lanczos steps between looks at the spectrum. Together they lift an eigenvalue of 1.002,
 # a signal-to-noise ratio near 1.13, out of a million others.
 LOOKS = (6, 4, 4, 4, 4, 4, 6, 8, 12, 16, 24, 36)
-LEAST_PRODUCTS = 28
-MOST_PRODUCTS = 400
+LEAST_PRODUCTS = 26
 # An eigenvalue counts as a group when noise would pass it less often than this.
 COUNTED = 0.02
+# An eigenvalue this large is a signal about seven times the threshold, where local moves do as well as eigenvectors.
+STRONG = 1.5
+MANY = 12
+# Outliers are apart from the bulk when the weakest stands out by this part of the strongest, or has this small a tail.
+CLEAR, BEYOND_DOUBT = 0.3, 1e-6
+SPREAD = 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,14 +42,18 @@ class Eigenpairs:
         return Eigenpairs(self.values[which], self.vectors[:, which])
 
     @cached_property
+    def sizes(self) -> Array:
+        """The size of a random matrix whose eigenvectors rest on as many nodes as each of these."""
+        squares = np.square(self.vectors)
+        return 3 / np.maximum(np.einsum("ij,ij->j", squares, squares), 1e-30).astype(np.float64)
+
+    @cached_property
     def tails(self) -> Array:
         """Bound the chance that noise gives each eigenvalue, by the Tracy–Widom law of the bulk's edge.
 
         A vector that rests on few nodes is judged as the edge of a matrix of that size, which wanders further.
         """
-        squares = np.square(self.vectors)
-        sizes = 3 / np.maximum(np.einsum("ij,ij->j", squares, squares), 1e-30).astype(np.float64)
-        excess = 2 * np.maximum(np.abs(self.values) - 1, 0) * sizes ** (2 / 3)
+        excess = 2 * np.maximum(np.abs(self.values) - 1, 0) * self.sizes ** (2 / 3)
         return np.where(excess > 0, np.exp(-2 / 3 * excess**1.5) / 4, 1)
 
     def counted(self) -> "Eigenpairs":
@@ -56,9 +65,13 @@ class Eigenpairs:
 class Spectrum:
     """One operator's spectrum. Its ends are probed at once, and vectors are found on demand."""
 
-    def __init__(self, network: Network, scores: Array, classes: Array, run: Run) -> None:
+    def __init__(
+        self, network: Network, scores: Array, classes: Array, run: Run, triangles: Array | None = None
+    ) -> None:
         self.scores = scores
-        self.operator = bethe_operator(network, scores, classes, run)
+        self.operator = bethe_operator(network, scores, classes, run, triangles)
+        # A bipartite graph's spectrum is symmetric, so its lower half says nothing new.
+        self._side = int(network.sides is not None)
         self._run = run
         self._lanczos = Lanczos(self.operator, run)
         self.values, self.counts = np.zeros(1), np.zeros(1)
@@ -79,7 +92,7 @@ class Spectrum:
     @property
     def rough_count(self) -> float:
         """An unbiased but noisy count of the outliers."""
-        return float(self.counts[np.abs(self.values) > 1].sum())
+        return float(self.counts[np.abs(self.values) > 1].sum()) / (1 + self._side)
 
     def look(self, steps: int) -> bool:
         """Probe further. Return whether an outlier has settled."""
@@ -99,34 +112,57 @@ class Spectrum:
 
     def _outside(self, count: int) -> Eigenpairs:
         if self.radius <= 1:
-            return self.leading(1, 1 if self.top >= -self.bottom else -1)
-        block = Subspace(self.operator, count, (self.bottom, self.top), self._run)
-        enough = np.arccosh(4 * np.sqrt(self.operator.size)) / np.arccosh(self.radius)
+            return self.leading(1, 1 if self._side or self.top >= -self.bottom else -1)
+        block = Subspace(self.operator, count, (self.bottom, self.top), self._run, self._side)
+        low = -1.02 * self.radius if self._side else -1
+        enough = np.arccosh(4 * np.sqrt(self.operator.size)) / np.arccosh((2 * self.radius - 1 - low) / (1 - low))
         least = int(np.clip(enough, LEAST_PRODUCTS, MOST_PRODUCTS))
         for _ in self._run.steps("finding eigenvectors", MOST_PRODUCTS):
-            block.filter(-1, 1, max(least - block.products, 12))
-            sizes = np.abs(block.values)
+            block.filter(low, 1, max(least - block.products, int(enough / 6), 4))
+            sizes = block.values if self._side else np.abs(block.values)
             # A vector still in the bulk mixes its two ends, so its value stays near 0.
             rising = (sizes > 0.4) & (sizes + block.residuals > 1) & (block.residuals > _tolerance(sizes))
             finished = block.products >= least and not rising.any()
-            if finished or sizes.min() > 1 or block.products >= MOST_PRODUCTS:
+            found = sizes[sizes > 1] - 1
+            # Once many outliers trail off into the bulk, the weakest would only take long to settle.
+            trailing = len(found) > MANY and found.min() < CLEAR * found.max() and block.products >= least
+            if finished or trailing or sizes.min() > 1 or block.products >= MOST_PRODUCTS:
                 break
         return Eigenpairs(block.values, block.vectors).pick(slice(max(int((sizes > 1).sum()), 1)))
 
     def leading(self, count: int, side: int) -> Eigenpairs:
         """Return `count` eigenpairs from the top (1), the bottom (−1) or both (0), in the bulk or not."""
-        ends = self.bottom - 0.02, self.top + 0.02
-        block = Subspace(self.operator, max(count + 1, 4) if count < MOST_LANES else count, ends, self._run, side)
-        edge = min(1, 0.9 * (ends[1] if side > 0 else -ends[0] if side else self.radius))
-        for _ in self._run.steps("finding eigenvectors", MOST_PRODUCTS):
-            low, high = (ends[0], edge) if side > 0 else (-edge, ends[1]) if side else (-edge, edge)
-            block.filter(min(low, high - 0.01), high, 16)
-            sizes = side * block.values if side else np.abs(block.values)
-            edge = max(min(sizes[-1], sizes[count - 1] - 0.002), 0.01 if not side else -np.inf)
-            if (block.residuals <= _tolerance(sizes))[:count].all() or block.products >= MOST_PRODUCTS:
-                break
-        return Eigenpairs(block.values, block.vectors).pick(slice(count))
+        return Eigenpairs(*leading_pairs(self.operator, count, (self.bottom, self.top), self._run, side, _tolerance))
+
+    @property
+    def is_crowded(self) -> bool:
+        """Whether there are so many outliers that local moves are the better way to find the groups."""
+        return self.rough_count > (MANY if self.top > STRONG else 2 * MOST_LANES)
+
+    @cached_property
+    def is_block_model(self) -> bool:
+        """Whether there are a few outliers, spread over the graph and well apart from the bulk.
+
+        Those of real graphs trail off into the bulk, and those of cliques rest on a few nodes.
+        """
+        if self.radius <= 1 or self.is_crowded:
+            return False
+        outliers = self.outliers().counted()
+        excess = np.abs(outliers.values) - 1
+        apart = excess.min() >= CLEAR * excess.max() or outliers.tails.max() < BEYOND_DOUBT
+        # A vector of Gaussian entries gives 0.64. Unlike `sizes`, this is not thrown by a few hubs.
+        spread = np.abs(outliers.vectors).sum(axis=0, dtype=np.float64).min() ** 2 / len(outliers.vectors)
+        whole = len(self.outliers()) <= len(outliers) + 1 < MOST_LANES
+        return bool(apart and whole and spread > SPREAD)
+
+
+def probed(spectra: list[Spectrum], run: Run) -> Spectrum:
+    """Probe several spectra in step until one has an outlier, and return the one that stands out most."""
+    for look in run.steps("probing the spectrum", len(LOOKS)):
+        if max((each.look(LOOKS[look]), each.radius) for each in spectra)[0]:
+            break
+    return max(spectra, key=lambda each: each.radius)
 
 
 def _tolerance(sizes: Array) -> Array:
-    return np.clip(np.sqrt(np.maximum(sizes - 1, 0)) / 8, 0.004, 0.1)
+    return np.clip(2 * (sizes - 1), 0.004, 0.1)

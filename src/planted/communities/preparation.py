@@ -1,10 +1,11 @@
 """From a user's graph to the network that is solved, and back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from planted.communities.network import Network
+from planted.communities.categories import with_categories
+from planted.communities.network import BOTH, IN, OUT, Network
 from planted.communities.weights import with_weights
 from planted.core.arrays import Array
 from planted.core.errors import InputError
@@ -20,6 +21,23 @@ class Prepared:
     graph: Graph
     network: Network
     positions: Array  # Where each of the network's nodes is in `graph.nodes`.
+    weights: Array | None  # Each slot's weight, unless all are 1.
+
+    def rows(self) -> tuple[Array, Array, Array]:
+        """Return the slot of each row that became an edge, the slot of its reverse, and which rows those are."""
+        edges, ranks = self.graph.edges, self.restore(np.arange(self.network.n_nodes), -1)
+        used = (edges.source != edges.target) & (True if edges.weight is None else edges.weight != 0)
+        sources, targets = ranks[edges.source[used]], ranks[edges.target[used]]
+        return self.network.slots_of(sources, targets), self.network.slots_of(targets, sources), used
+
+    def directions(self) -> Array:
+        """Return each slot's direction, as its row sees it."""
+        if self.graph.symmetric:
+            return np.full(self.network.n_slots, BOTH, np.uint8)
+        forward, backward, _ = self.rows()
+        leaves, enters = np.zeros((2, self.network.n_slots), np.bool_)
+        leaves[forward] = enters[backward] = True
+        return np.where(leaves & enters, BOTH, np.where(leaves, OUT, IN)).astype(np.uint8)
 
     def restore(self, values: Array, fill: float) -> Array:
         """Put values for the network's nodes in the input's order, with `fill` for nodes without edges."""
@@ -28,8 +46,11 @@ class Prepared:
         return restored
 
 
-def prepare(graph: Graph, run: Run) -> Prepared:
-    """Check that a graph suits community detection, and put it in the kernels' form."""
+def prepare(graph: Graph, run: Run, *, sided: bool = True) -> Prepared:
+    """Check that a graph suits community detection, and put it in the kernels' form.
+
+    Without `sided`, a bipartite graph is treated like any other.
+    """
     if graph.first_negative:
         raise InputError(
             f"{graph.first_negative}: the weight is negative, and communities need weights of 0 or more. "
@@ -45,8 +66,17 @@ def prepare(graph: Graph, run: Run) -> Prepared:
     indices = adjacency.indices.astype(np.int32, copy=False).view(np.uint32)
     if len(positions) < graph.n_nodes or (np.diff(positions) < 0).any():
         indices, weights = _reordered(adjacency.indptr, indices, weights, positions, indptr, run)
-    network = Network(indptr, np.require(indices, requirements="CW"), np.zeros(len(indices), np.uint8))
-    return Prepared(graph, network if weights is None else with_weights(network, weights), positions)
+    sides = graph.sides[positions] if sided and graph.sides is not None else None
+    network = Network(indptr, np.require(indices, requirements="CW"), np.zeros(len(indices), np.uint8), sides=sides)
+    given = np.full(len(indices), adjacency.data[0]) if weights is None and adjacency.data[0] != 1 else weights
+    prepared = Prepared(graph, network, positions, given)
+    if graph.edge_labels is None:
+        return prepared if weights is None else replace(prepared, network=with_weights(network, weights))
+    if weights is not None:
+        run.notices.append("The edges' labels take the place of their weights.")
+    forward, backward, used = prepared.rows()
+    labels = np.tile(np.asarray(graph.edge_labels)[used], 2)
+    return replace(prepared, network=with_categories(network, np.concatenate([forward, backward]), labels))
 
 
 def _reordered(

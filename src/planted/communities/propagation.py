@@ -12,6 +12,7 @@ import numpy as np
 
 from planted.communities.model import PSEUDOCOUNT, Mixing
 from planted.communities.network import Network
+from planted.communities.priors import Priors
 from planted.core.arrays import Array
 from planted.core.jit import inlined, kernel
 from planted.core.run import Run
@@ -28,11 +29,10 @@ FLUSH_EVERY = 128
 class Beliefs:
     """Each node's probability of each group, with the messages and the model fitted along the way."""
 
-    def __init__(self, network: Network, start: Array, *, general: bool, classes: Array | None = None) -> None:
+    def __init__(self, network: Network, start: Array, *, general: bool, priors: Priors | None = None) -> None:
         """Begin from rows of probabilities.
 
         `general` fits a full affinity matrix in place of the planted-partition form.
-        Nodes of one class in `classes` share a prior over the groups.
         """
         self.network = network
         self.general = general
@@ -42,9 +42,12 @@ class Beliefs:
         self._beliefs = lanes.zeros(3 * network.n_nodes, self._width)
         self._beliefs[: network.n_nodes, : self.k] = start
         self._factors = lanes.zeros(network.n_slots, self._width)
-        self._classes = np.zeros(network.n_nodes, np.uint32) if classes is None else classes.astype(np.uint32)
-        self._class_sizes = np.bincount(self._classes)
-        self.priors = np.tile(start.mean(axis=0), (len(self._class_sizes), 1))
+        self._prior_model = priors or Priors(np.zeros(network.n_nodes, np.uint32))
+        self._classes = self._prior_model.classes.astype(np.uint32, copy=False)
+        self.priors = self._prior_model.fit(
+            priors.members(start) if priors else np.ones((1, len(start)), np.float32) @ start
+        )
+        self._reverse = np.arange(network.n_kinds) if network.reverse is None else network.reverse
         self.shares = network.degrees.astype(np.float32) @ start / np.float64(network.n_slots)
         self.mixing = Mixing(1.0, np.ones(network.n_kinds), np.ones(network.n_kinds))
         # For each kind, the share of all slots that lead from group r to group s.
@@ -55,6 +58,14 @@ class Beliefs:
     @property
     def probabilities(self) -> Array:
         return self._beliefs[: self.network.n_nodes, : self.k].copy()
+
+    def group_flows(self) -> Array:
+        """Return the share of all slots that the model expects to lead from each group to each."""
+        if self.general:
+            return self.flows.sum(axis=0)
+        across, inside, per_share = self.network.kind_shares @ self.mixing.table
+        rates = across + np.diag(inside - across + per_share / self.shares)
+        return rates * np.outer(self.shares, self.shares)
 
     def likeliest(self) -> Array:
         return self._beliefs[: self.network.n_nodes].argmax(axis=1)
@@ -70,10 +81,18 @@ class Beliefs:
         network, n_nodes = self.network, self.network.n_nodes
         # Row s of a kind's table is the rate to each group r, per share of s.
         onward = self.flows / np.maximum(self.flows.sum(axis=(0, 2)), 1e-30)[:, None]
-        tables = lanes.padded(onward.transpose(0, 2, 1) / network.kind_shares[:, None, None], self._width, 1)
-        model = self.mixing.table, tables, lanes.padded(self.priors, self._width), self._classes
+        tables = lanes.padded(
+            onward.transpose(0, 2, 1) / np.maximum(network.kind_shares, 1e-30)[:, None, None] + 1e-9, self._width, 1
+        )
+        model = (
+            self.mixing.table,
+            tables if self.general else None,
+            self._reverse,
+            lanes.padded(self.priors, self._width),
+            self._classes,
+        )
         state = self._beliefs, self._factors
-        flags = self.k, self.general, self._sweeps
+        flags = self.k, self._sweeps
 
         def update(rows: Chunk) -> tuple[Array, ...]:
             counts = np.zeros((network.n_kinds * (self.k if self.general else 1), len(self._width)))
@@ -99,9 +118,9 @@ class Beliefs:
 
     def _refit(self, counts: Array, members: Array) -> None:
         network = self.network
-        self.priors = (members + PSEUDOCOUNT / self.k) / (self._class_sizes[:, None] + PSEUDOCOUNT)
+        self.priors = self._prior_model.fit(members)
         if self.general:
-            self._fit_flows(counts)
+            self._fit_flows(counts.reshape(self.flows.shape)[self._reverse])
         else:
             inside = counts.sum(axis=1) / network.n_slots
             self.mixing = Mixing.fit(inside, network.kind_shares, self.shares, network.n_edges)
@@ -109,7 +128,9 @@ class Beliefs:
     def _fit_flows(self, counts: Array) -> None:
         flows = counts.reshape(self.flows.shape)
         by_chance = self.network.kind_shares[:, None, None] * np.outer(self.shares, self.shares)
-        flows = (flows + flows.transpose(0, 2, 1)) / 2 + 2 * PSEUDOCOUNT * self.flows[:, 0].size * by_chance
+        flows = (flows + flows[self._reverse].transpose(0, 2, 1)) / 2 + 2 * PSEUDOCOUNT * self.flows[
+            :, 0
+        ].size * by_chance
         self.flows = flows / flows.sum()
 
 
@@ -133,12 +154,12 @@ def _sweep(
     beliefs: Array,
     factors: Array,
     mixing: Array,
-    tables: Array,
+    tables: Array | None,
+    reverse: Array,
     priors: Array,
     classes: Array,
     start_shares: Array,
     k: int,
-    general: bool,
     sweeps: int,
     counts: Array,
     members: Array,
@@ -177,19 +198,19 @@ def _sweep(
             mine *= one / lanes.total(mine)
             across = mixing[kind, 0]
             inside = per_share * mixing[kind, 2] + mixing[kind, 1]
-            if general:
-                sent = _rates(mine, per_share, tables, kind, k, width)
+            if tables is not None:
+                sent = _rates(mine, per_share, tables, reverse[kind], k, width)
             else:
                 sent = inside * mine + (one - mine) * across
             posterior = theirs / sent
             cavity = posterior if sweeps else theirs
             norm = lanes.total(cavity)
             cavity *= one / norm
-            if general:
+            if tables is not None:
                 received = _rates(cavity, per_share, tables, kind, k, width)
                 scaled = mine * per_share
                 for group in range(k):
-                    row = kind * k + group
+                    row = reverse[kind] * k + group
                     joint = posterior * lanes.load(tables, row, width) * lanes.lane(scaled, group)
                     lanes.store(recent_counts, row, lanes.load(recent_counts, row, width) + joint)
             else:

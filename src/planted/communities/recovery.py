@@ -2,29 +2,26 @@
 
 from typing import Any
 
-import numpy as np
-from scipy import sparse
-
+from planted.communities import bipartite, directions, sdp
+from planted.communities.assembly import assemble
 from planted.communities.assessment import follows_structure
 from planted.communities.auto import choose
 from planted.communities.fit import Fit, refine
-from planted.communities.hierarchy import coarser_levels
+from planted.communities.known import Known
 from planted.communities.merges import merge_small
 from planted.communities.methods import METHODS
 from planted.communities.multilevel import at_resolution
 from planted.communities.preparation import Prepared, prepare
 from planted.communities.problem import Problem
-from planted.communities.result import Communities, GroupEvidence
+from planted.communities.request import Request
+from planted.communities.result import Communities
 from planted.communities.significance import BY_DESCRIPTION, NOT_TESTED, Verdict, judge
-from planted.core.arrays import Array, Seed, inverse_permutation
-from planted.core.errors import InputError, positive_number, whole_number
+from planted.core.arrays import Seed
+from planted.core.errors import InputError
 from planted.core.result import Stop
 from planted.core.run import Run
 from planted.core.words import counted
 from planted.graph.conversion import as_graph
-
-# Less likely groups are left out of `probabilities`.
-LEAST_PROBABILITY = 0.01
 
 
 def recover(
@@ -34,6 +31,10 @@ def recover(
     level: int = 0,
     min_size: int = 1,
     resolution: float | None = None,
+    known: Any = None,
+    overlap: bool = False,
+    directed: bool = False,
+    balanced: bool = False,
     method: str = "auto",
     rng: Seed = 0,
     workers: int | None = None,
@@ -47,6 +48,10 @@ def recover(
         level: Return this entry of `levels`. Higher is coarser.
         min_size: Merge smaller groups into others.
         resolution: Maximise modularity at this resolution, as Leiden does. Higher gives smaller groups.
+        known: Labels of some nodes: a mapping from names, or a sequence in node order with None or −1 for the rest.
+        overlap: Also return `memberships`, in which a node may have several groups.
+        directed: Use the direction of the edges.
+        balanced: Split the nodes into equal halves with the least weight between them, with a `certificate`.
         method: A name in `planted.communities.METHODS`.
         rng: A seed or a NumPy generator.
         workers: The number of threads, by default one for each core. It never changes the answer.
@@ -55,38 +60,61 @@ def recover(
     Raises:
         InputError: The graph has no edges or a negative weight, or the options cannot be met.
     """
-    chosen = METHODS.find(method)
-    k = None if k is None else whole_number("k", k, least=1)
-    level, min_size = whole_number("level", level, least=0), whole_number("min_size", min_size, least=1)
-    if k is not None and (level or resolution is not None):
-        raise InputError(f"k and {'level' if level else 'resolution'} both set the number of groups. Give only one.")
-    if resolution is not None:
-        resolution = positive_number("resolution", resolution)
-        if chosen.name not in ("auto", "multilevel"):
-            raise InputError(f"resolution applies to the auto and multilevel methods, not to {chosen.name}.")
-        chosen = METHODS.find("multilevel")
+    request = Request.checked(k, level, min_size, resolution, known, overlap, directed, balanced, method)
     with Run(rng, workers, time_limit) as run:
-        prepared = prepare(as_graph(graph), run)
-        problem = Problem(prepared.network, run)
-        _check_room(prepared, k or 1, min_size)
-        if resolution is not None:
-            fit = refine(problem, at_resolution(problem, resolution), hold=True)
-        else:
-            fit = Fit.single_group(problem) if k == 1 else METHODS.load(chosen)(problem, k)
-        asked = k is not None or resolution is not None
-        verdict = NOT_TESTED if asked and fit.k == 1 else judge(problem, fit.partition)
-        if asked and verdict.significant and verdict.test != BY_DESCRIPTION:
-            # The graph has structure, but groups that were forced on it need not follow that structure.
-            if not follows_structure(fit.partition, choose(problem, None).partition)[1]:
-                verdict = Verdict(1.0, verdict.test)
-        if not (verdict.significant or asked):
+        prepared = prepare(as_graph(graph), run, sided=request.is_plain)
+        _check_room(prepared, request.k or 1, request.min_size)
+        problem, fit, given = _solve(prepared, request, run)
+        forced = request.k is not None or request.resolution is not None or given is not None
+        verdict = _verdict(problem, fit, request, forced)
+        if not (verdict.significant or forced):
             fit = Fit.single_group(problem)
-        if fit.partition.sizes.min() < min_size:
-            fit = _without_small_groups(problem, fit, k, min_size)
+        if fit.partition.sizes.min() < request.min_size:
+            fit = _without_small_groups(problem, fit, request.k, request.min_size)
             verdict = verdict if fit.k > 1 else NOT_TESTED
         if not fit.settled and run.stop is Stop.CONVERGED:
             run.stop = Stop.ITERATION_LIMIT
-        return _result(prepared, problem, fit, verdict, level, chosen.name)
+        return assemble(prepared, problem, fit, verdict, request, given)
+
+
+def _solve(prepared: Prepared, request: Request, run: Run) -> tuple[Problem, Fit, Known | None]:
+    """Hand the problem to the method, or to the model that the options or the graph call for."""
+    problem, k = Problem(prepared.network, run, prepared.weights), request.k
+    if request.known is not None:
+        given = Known.of(request.known, prepared, k)
+        return problem, given.solve(problem), given
+    if k == 1:
+        return problem, Fit.single_group(problem), None
+    if request.directed:
+        slots = prepared.directions()
+        problem = Problem(directions.stratified(prepared.network, slots), run, prepared.weights)
+        return problem, directions.solve(problem, slots, k), None
+    if request.resolution is not None:
+        fit = refine(problem, at_resolution(problem, request.resolution), hold=True)
+    elif request.balanced:
+        fit = sdp.bisect(problem)
+    elif prepared.network.sides is not None:
+        fit = bipartite.solve(problem, k)
+    else:
+        fit = METHODS.load(request.method)(problem, k)
+    return problem, fit, None
+
+
+def _verdict(problem: Problem, fit: Fit, request: Request, forced: bool) -> Verdict:
+    if forced and fit.k == 1:
+        return NOT_TESTED
+    if fit.verdict:
+        return fit.verdict
+    verdict = judge(problem, fit.partition)
+    if not verdict.significant or verdict.test == BY_DESCRIPTION:
+        return verdict
+    # The graph has structure, but groups that were forced on it, or that a weaker method found, need not follow it.
+    spectrum, own = problem.spectrum, request.method.name == "auto" and request.known is None
+    if own and (not forced or (spectrum.is_block_model and fit.k <= len(spectrum.outliers().counted()) + 1)):
+        return verdict
+    reference = choose(problem, None)
+    follows = (reference.verdict or verdict).significant and follows_structure(fit.partition, reference.partition)[1]
+    return verdict if follows else Verdict(1.0, verdict.test)
 
 
 def _check_room(prepared: Prepared, k: int, min_size: int) -> None:
@@ -102,38 +130,3 @@ def _without_small_groups(problem: Problem, fit: Fit, k: int | None, min_size: i
         smallest = counted(int(fit.partition.sizes.min()), "node")
         raise InputError(f"the best {k:,} groups include one of {smallest}, below min_size. Lower k or min_size.")
     return fit.regrouped(problem, merge_small(problem, fit.partition, min_size))
-
-
-def _result(prepared: Prepared, problem: Problem, fit: Fit, verdict: Verdict, level: int, method: str) -> Communities:
-    groupings = [np.arange(fit.k)]
-    if verdict.significant and not fit.general:
-        groupings += coarser_levels(problem, fit.partition)
-    if level >= len(groupings):
-        have = "only level 0" if len(groupings) == 1 else f"levels 0 to {len(groupings) - 1}"
-        raise InputError(f"level is {level}, and this graph has {have}. For coarser groups, give k or resolution.")
-    partition = problem.merged(fit.partition, groupings[level]) if level else fit.partition
-    groupings = [_largest_first(grouping, fit) for grouping in groupings]
-    levels = [prepared.restore(grouping[fit.labels], -1) for grouping in groupings]
-    k = partition.k
-    rows, columns, chances = fit.likely_groups(LEAST_PROBABILITY)
-    own = np.minimum(fit.chance_of(groupings[level]), 1)
-    entries = chances, (prepared.positions[rows], groupings[level][columns])
-    return Communities(
-        nodes=prepared.graph.nodes,
-        labels=levels[level],
-        k=k,
-        confidence=prepared.restore(own, 0),
-        probabilities=sparse.coo_array(entries, shape=(prepared.graph.n_nodes, k)).tocsr(),
-        levels=levels,
-        n_edges=prepared.graph.n_edges,
-        evidence=GroupEvidence.of(verdict, partition, float(own.mean())),
-        **problem.run.report(method, prepared.graph.notices),
-    )
-
-
-def _largest_first(grouping: Array, fit: Fit) -> Array:
-    """Renumber a grouping of a fit's groups by size. Equal sizes go by their first node's name."""
-    firsts = np.full(grouping.max() + 1, len(fit.labels))
-    np.minimum.at(firsts, grouping[fit.labels], np.arange(len(fit.labels)))
-    order = np.lexsort((firsts, -np.bincount(grouping, fit.partition.sizes)))
-    return inverse_permutation(order).astype(np.int32)[grouping]

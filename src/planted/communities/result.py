@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -26,7 +27,7 @@ class GroupEvidence(Evidence):
 
     Attributes:
         p_value: The chance that it would, allowing for the search. Groups are significant at 0.005 or below.
-        test: The test that gave `p_value`: "description length", "spectrum" or "rewiring".
+        test: The test that gave `p_value`: "description length", "spectrum", "rewiring" or "direction".
         gain_bits: How much the groups shorten the graph's description. Near the threshold it is negative even for
             significant groups.
         expected_accuracy: The share of the nodes with edges that the fitted model expects to be in the right group.
@@ -72,7 +73,13 @@ class Communities(Result):
         confidence: The probability that each node is in its group, under the fitted model.
         probabilities: Nodes by groups, sparse: each node's likeliest groups.
         levels: Label arrays from fine to coarse. Level 0 is the default answer.
+        affinities: The fitted chance of an edge between a node of each group and one of each other. None for more than
+            256 groups.
+        memberships: With `overlap`, nodes by groups, sparse: the probability of each group that a node belongs to.
+        known_labels: With `known`, the label that each of the first groups stands for.
+        value: With a `certificate`, the weight of the edges between the two halves.
         n_edges: The number of edges that were used.
+        sides: For groups on each side of a bipartite graph, each node's side.
     """
 
     nodes: Array
@@ -81,7 +88,12 @@ class Communities(Result):
     confidence: Array
     probabilities: sparse.csr_array = field(metadata=NOT_IN_JSON)
     levels: list[Array]
+    affinities: Array | None
+    memberships: sparse.csr_array | None = field(default=None, metadata=NOT_IN_JSON)
+    known_labels: list[Any] | None = None
+    value: float | None = None
     n_edges: int
+    sides: Array | None = None
     evidence: GroupEvidence
 
     @cached_property
@@ -91,7 +103,22 @@ class Communities(Result):
 
     def columns(self) -> dict[str, Array]:
         """Return the table that `-o` writes: a row for each node."""
-        return {"node": self.nodes, "group": self.labels, "confidence": self.confidence}
+        columns = {"node": self.nodes, "group": self.labels, "confidence": self.confidence}
+        if self.known_labels is not None:
+            names = [*map(str, self.known_labels), *[""] * (self.k + 1 - len(self.known_labels))]
+            columns["label"] = np.array(names, object)[self.labels]
+        if self.memberships is not None:
+            columns["groups"] = np.array([" ".join(map(str, groups)) for groups in self._groups_by_node()], object)
+        return columns if self.sides is None else columns | {"side": self.sides}
+
+    def _groups_by_node(self) -> list[list[int]]:
+        assert self.memberships is not None
+        groups = self.memberships.indices.tolist()
+        return [groups[start:stop] for start, stop in pairwise(self.memberships.indptr.tolist())]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return plain values. `memberships` becomes a list of groups for each node."""
+        return super().to_dict() | {"memberships": None if self.memberships is None else self._groups_by_node()}
 
     def to_frame(self) -> "pandas.DataFrame":
         """Return the columns `node`, `group` and `confidence`, and one for each coarser level."""
@@ -128,6 +155,21 @@ class Communities(Result):
                 lines[-1] += (
                     f" The model expects {self.evidence.expected_accuracy:.0%} of the nodes to be in the right one."
                 )
+            if self.known_labels and not self.evidence.significant:
+                lines[-1] = "The edges alone do not show them, so they rest on the known labels."
+        if self.sides is not None and self.k > 1:
+            second = len(np.unique(self.labels[(self.sides == 1) & (self.labels >= 0)]))
+            lines.append(f"The first side has {self.k - second:,} of them, and the second has {second:,}.")
+        if self.memberships is not None and self.k > 1:
+            shared = int((np.diff(self.memberships.indptr) > 1).sum())
+            lines.append(f"{counted(shared, 'node')} {'is' if shared == 1 else 'are'} in more than one group.")
+        if self.certificate is not None:
+            proof = (
+                "which is proved to be the least"
+                if self.certificate.optimal
+                else f"and none cuts under {self.certificate.bound:,.6g}"
+            )
+            lines.append(f"Of all splits into equal halves, this one cuts a weight of {self.value:,.6g}, {proof}.")
         if len(self.levels) > 1:
             counts = (f"level {at} has {level.max() + 1:,}" for at, level in enumerate(self.levels))
             lines.append(f"The groups nest: {', '.join(counts)}.")

@@ -20,6 +20,9 @@ class Rewiring:
         sources = network.sources()
         once = sources < network.indices
         self._ends = np.column_stack([sources[once], network.indices[once]]).astype(np.int32)
+        if network.sides is not None:
+            flipped = network.sides[self._ends[:, 0]] == 1
+            self._ends[flipped] = self._ends[flipped, ::-1]
         self._kinds = network.kinds[once]
         self._linked = np.eye(network.n_nodes, dtype=np.bool_)  # The diagonal bars self-loops.
         self._linked[sources, network.indices] = True
@@ -27,7 +30,9 @@ class Rewiring:
 
     def _advance(self, swaps: int) -> None:
         n_edges = len(self._ends)
-        _swap(self._ends, self._linked, self._rng.integers(2 * n_edges, size=(swaps * n_edges, 2), dtype=np.int32))
+        draws = self._rng.integers(2 * n_edges, size=(swaps * n_edges, 2), dtype=np.int32)
+        # In a bipartite graph, ends are swapped only within a side.
+        _swap(self._ends, self._linked, draws if self._network.sides is None else draws & ~1)
 
     def sample(self, copies: int) -> Network:
         """Return several rewired graphs, each with its kinds shuffled, as the components of one network."""
@@ -41,7 +46,7 @@ class Rewiring:
             offset = copy * network.n_nodes
             _fill_rows(self._ends, self._kinds, network.indptr[:-1].copy(), offset, indices[copy], kinds[copy])
         indptr = np.concatenate([[0], np.cumsum(np.tile(np.diff(network.indptr), copies))])
-        return Network(indptr, indices.ravel(), kinds.ravel(), network.n_kinds)
+        return Network(indptr, indices.ravel(), kinds.ravel(), network.n_kinds, sides=network.sides)
 
 
 @kernel

@@ -22,13 +22,17 @@ LOOK_AHEAD = 12
 # A group is dropped when it would stay less likely than this even without the node's strongest edge.
 NEGLIGIBLE = 1e-2
 START_CONFIDENCE = 0.9
+# The log-odds, for each edge, that hold a known node in its group.
+CERTAIN = 100
 ONE, TINY = np.float32(1), np.float32(1e-25)
 
 
 class Shortlists:
     """Each node's likeliest groups, with the messages and the model fitted along the way."""
 
-    def __init__(self, network: Network, labels: Array, mixing: Mixing) -> None:
+    def __init__(self, network: Network, labels: Array, mixing: Mixing, known: Array | None = None) -> None:
+        """`known` has the group that each node must stay in, or −1."""
+        self._known = np.full(network.n_nodes, -1, np.int32) if known is None else known.astype(np.int32)
         self.network = network
         self.mixing = mixing
         self.shares = network.degree_shares(labels)
@@ -64,7 +68,7 @@ class Shortlists:
     def sweep(self, run: Run) -> float:
         """Update every node, then refit the model. Return the mean change of a node's belief."""
         network, n_nodes = self.network, self.network.n_nodes
-        state = self._lists, self._chances, self._sent, self._swept, self.mixing.table
+        state = self._known, self._lists, self._chances, self._sent, self._swept, self.mixing.table
 
         def update(rows: Chunk) -> tuple[Array, ...]:
             ends, inside, sums = np.zeros((2, self.k)), np.zeros(network.n_kinds), np.zeros(3)
@@ -101,6 +105,7 @@ def _sweep(
     indptr: Array,
     indices: Array,
     kinds: Array,
+    known: Array,
     lists: Array,
     chances: Array,
     sent: Array,
@@ -133,7 +138,10 @@ def _sweep(
 
         # Gather each neighbour's belief, without what this node told it.
         n_candidates = n_heard = np.uint64(0)
-        overflowed = False
+        overflowed = known[node] >= 0
+        if overflowed:
+            candidates[0], n_candidates = known[node], step
+            odds[known[node]], spilled[known[node]] = 1, CERTAIN * degree
         for slot in range(start, stop):
             ahead = np.int64(indices[min(slot + np.uint64(LOOK_AHEAD), final)])
             lanes.prefetch(lists, ahead + n_nodes * within(ahead, done))

@@ -5,8 +5,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from planted.core.errors import InputError
+
 Array = NDArray[Any]
 Seed = int | np.random.Generator | np.random.SeedSequence | None
+
+
+def generator(rng: Seed) -> np.random.Generator:
+    try:
+        return np.random.default_rng(rng)
+    except (TypeError, ValueError):
+        raise InputError(f"rng must be a seed of 0 or more, or a NumPy Generator, not {rng!r}.") from None
 
 
 def inverse_permutation(order: Array) -> Array:

@@ -11,8 +11,8 @@ from typing import Any, Self, TypeVar
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from planted.core.arrays import Seed
-from planted.core.errors import InputError, positive_number, whole_number
+from planted.core.arrays import Seed, generator
+from planted.core.errors import positive_number, whole_number
 from planted.core.progress import announce
 from planted.core.result import Stop
 
@@ -59,10 +59,7 @@ class Run:
     """One solve. Use it as a context manager: it owns a thread pool, which ends with it."""
 
     def __init__(self, rng: Seed = 0, workers: int | None = None, time_limit: float | None = None) -> None:
-        try:
-            self.rng = np.random.default_rng(rng)
-        except (TypeError, ValueError):
-            raise InputError(f"rng must be a seed of 0 or more, or a NumPy Generator, not {rng!r}.") from None
+        self.rng = generator(rng)
         self.workers = available_cores() if workers is None else whole_number("workers", workers, least=1)
         self.notices: list[str] = []
         self.stop = Stop.CONVERGED

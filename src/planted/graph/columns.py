@@ -11,11 +11,29 @@ from planted.core.words import quoted
 OPTIONS = "--source, --target, --weight or --unweighted"
 END_WORDS = [
     pair.split("/")
-    for pair in (
-        "source/target from/to src/dst src/dest src/tgt src/trg source/dest source/destination origin/destination "
-        "start/end head/tail sender/receiver sender/recipient parent/child ego/alter citing/cited caller/callee "
-        "follower/followee follower/followed u/v i/j"
-    ).split()
+    for pair in [
+        "source/target",
+        "from/to",
+        "src/dst",
+        "src/dest",
+        "src/tgt",
+        "src/trg",
+        "source/dest",
+        "source/destination",
+        "origin/destination",
+        "start/end",
+        "head/tail",
+        "sender/receiver",
+        "sender/recipient",
+        "parent/child",
+        "ego/alter",
+        "citing/cited",
+        "caller/callee",
+        "follower/followee",
+        "follower/followed",
+        "u/v",
+        "i/j",
+    ]
 ]
 WEIGHT_WORDS = {"weight", "weights", "edgeweight", "wt", "w"}
 AMOUNT_WORDS = {"value", "score", "combinedscore", "count", "strength", "freq", "frequency", "similarity", "sign", "n"}

@@ -36,6 +36,8 @@ class Graph:
         nodes: The names, in the input's order.
         adjacency: The undirected view, as a symmetric SciPy CSR array.
         directed: Whether the input said that its edges have a direction.
+        symmetric: Whether the input was a symmetric matrix, whose rows stand for both directions.
+        edge_labels: The category of each row, or None.
         sides: For a bipartite graph, 0 or 1 for each node. Otherwise None.
         notices: What reading and merging chose or changed.
         first_negative: Where the first negative weight is, for families that refuse one. Otherwise None.
@@ -58,24 +60,29 @@ class Graph:
         self.sides = sides
         self.notices = tuple(notices)
         self.first_negative: str | None = None
+        self.symmetric = False
+        self.edge_labels = edges.label if isinstance(edges, Edges) else None
         if isinstance(edges, Edges):
             self._merge(edges)
             return
         check_graph_size(self.n_nodes, edges.nnz // 2)
         if _all_positive(edges.data) and is_simple_and_symmetric(edges.indptr, edges.indices, edges.data):
-            self.adjacency = edges
+            self.adjacency, self.symmetric = edges, True
         elif (edges != edges.T).nnz:
             self.directed = True
             self._merge(_entries(edges))
         else:
+            self.symmetric = True
             self._merge(_entries(sparse.triu(edges)))
 
     def _merge(self, edges: Edges) -> None:
         check_graph_size(self.n_nodes, len(edges))
         source, target = (np.asarray(ends) for ends in (edges.source, edges.target))
         weight = None if edges.weight is None else np.asarray(edges.weight, np.float64)
-        if len(source) != len(target) or (weight is not None and len(weight) != len(source)):
-            raise InputError("the sources, targets and weights of the edges differ in length.")
+        if len(source) != len(target) or any(
+            each is not None and len(each) != len(source) for each in (weight, edges.label)
+        ):
+            raise InputError("the sources, targets, weights and labels of the edges differ in length.")
         for ends in source, target:
             if len(ends) and (ends.dtype.kind not in "iu" or ends.min() < 0 or ends.max() >= self.n_nodes):
                 raise InputError(f"the ends of the edges must be positions among the {self.n_nodes:,} nodes.")

@@ -31,9 +31,49 @@ from planted.io.table import Table
 WEIGHT_ADVICE = "Fix it, or pass --unweighted."
 # Words that head columns of nodes. A first row made of them is a header, unless they come again as names.
 NODE_WORDS = set(
-    "account actor author character city company contact country customer document employee follower friend gene "
-    "group id item left manager member movie name neighbor neighbour node page paper partner person player product "
-    "protein right student team term user vertex word first second".split()
+    [
+        "account",
+        "actor",
+        "author",
+        "character",
+        "city",
+        "company",
+        "contact",
+        "country",
+        "customer",
+        "document",
+        "employee",
+        "follower",
+        "friend",
+        "gene",
+        "group",
+        "id",
+        "item",
+        "left",
+        "manager",
+        "member",
+        "movie",
+        "name",
+        "neighbor",
+        "neighbour",
+        "node",
+        "page",
+        "paper",
+        "partner",
+        "person",
+        "player",
+        "product",
+        "protein",
+        "right",
+        "student",
+        "team",
+        "term",
+        "user",
+        "vertex",
+        "word",
+        "first",
+        "second",
+    ]
 )
 
 

@@ -55,7 +55,7 @@ def _has_row_names(top: list[str], body: Table, wanted: Wanted) -> bool:
     content = body.content(0)
     if not top[0] and (content == Content.TEXT or all(map(is_number, top[1:]))) and len(top) > 4:
         return True
-    if len(top) >= WIDE and content == Content.TEXT or (wanted.bipartite and not top[0] and content == Content.TEXT):
+    if (len(top) >= WIDE and content == Content.TEXT) or (wanted.bipartite and not top[0] and content == Content.TEXT):
         return True
     # With few columns, only names shared by the rows and the columns tell a matrix from a list of edges.
     plausible = body.n_rows < 2 * len(top) and (not top[0] or not all(map(is_number, top[1:])) or len(top) > 4)

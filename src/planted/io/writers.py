@@ -2,7 +2,6 @@
 
 import io
 import json
-
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path

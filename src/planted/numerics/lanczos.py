@@ -36,22 +36,19 @@ class Lanczos:
             self._beside.append(beside)
             self._previous, self._current = self._current, self._previous
 
-    def _tridiagonal(self) -> Array:
-        """Return the lower triangle of the projected matrix, one for each copy."""
-        steps = np.arange(len(self._diagonal))
-        matrix = np.zeros((self._operator.copies, len(steps), len(steps)))
-        matrix[:, steps, steps] = np.transpose(self._diagonal)
-        matrix[:, steps[1:], steps[:-1]] = np.transpose(self._beside)[:, :-1]
-        return matrix
-
-    def ends(self) -> tuple[Array, Array]:
-        """Estimate each copy's lowest and highest eigenvalues, from the inside."""
-        values = np.linalg.eigvalsh(self._tridiagonal())
-        return values[:, 0], values[:, -1]
+    def count_above(self, threshold: float) -> Array:
+        """Count each copy's Ritz values above a threshold, by the signs of the pivots (Sturm's sequence)."""
+        pivots, counts = np.ones(self._operator.copies), np.zeros(self._operator.copies, np.int64)
+        for diagonal, beside in zip(self._diagonal, [0.0, *self._beside[:-1]], strict=True):
+            pivots = diagonal - threshold - beside**2 / pivots
+            pivots[pivots == 0] = 1e-30
+            counts += pivots > 0
+        return counts
 
     def density(self) -> tuple[Array, Array]:
         """Return the first copy's Ritz values, and an unbiased guess of how many eigenvalues each stands for."""
-        values, vectors = np.linalg.eigh(self._tridiagonal()[0])
+        diagonal, beside = (np.array(steps)[:, 0] for steps in (self._diagonal, self._beside))
+        values, vectors = np.linalg.eigh(np.diag(diagonal) + np.diag(beside[:-1], -1))
         return values, vectors[0] ** 2 * (self._operator.size / self._operator.copies)
 
 

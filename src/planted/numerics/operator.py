@@ -13,6 +13,8 @@ from planted.numerics import lanes
 from planted.numerics.chunks import Chunk, row_chunks
 
 LOOK_AHEAD = 24
+# Vectors this small stay in the last cache, where prefetching costs more than it saves.
+CACHED_VALUES = 1 << 22
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +31,12 @@ class Operator:
     removed: Array
     classes: Array  # uint32
     copies: int = 1
+
+    @classmethod
+    def plain(cls, indptr: Array, indices: Array, values: Array) -> "Operator":
+        """Make the matrix with nothing projected out."""
+        size = len(indptr) - 1
+        return cls(indptr, indices, values.astype(np.float32), np.zeros(size, np.float32), np.zeros(size, np.uint32))
 
     @property
     def size(self) -> int:
@@ -94,11 +102,12 @@ def _multiply(
     width: lanes.Width,
 ) -> None:
     final = np.uint64(len(indices) - 1)
+    uncached = vectors.size > CACHED_VALUES
     scale, own, keep = factors[0], factors[1], factors[2]
-    for row in range(first, last):
+    for row in range(np.uint64(first), np.uint64(last)):
         product = lanes.full(0, width)
-        for slot in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
-            if len(width) > 1:
+        for slot in range(np.uint64(indptr[row]), np.uint64(indptr[row + np.uint64(1)])):
+            if uncached:
                 lanes.prefetch(vectors, indices[min(slot + np.uint64(LOOK_AHEAD), final)])
             product += lanes.load(vectors, indices[slot], width) * values[slot]
         rest = lanes.load(vectors, row, width) * own + lanes.load(out, row, width) * keep

@@ -1,5 +1,7 @@
 """Eigenvectors outside a known bulk, by Chebyshev-filtered subspace iteration."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from planted.core.arrays import Array
@@ -10,6 +12,7 @@ from planted.numerics.operator import Operator
 # One filter may stretch the block this much before float32 loses its weaker directions.
 MOST_STRETCH = 1e3
 MOST_DEGREE = 40
+MOST_PRODUCTS = 400
 
 
 class Subspace:
@@ -58,6 +61,32 @@ class Subspace:
         self.residuals = np.sqrt(np.maximum(squares - self.values**2, 0))
         np.matmul(block, rotation.astype(np.float32), out=image)
         self.vectors, self._spare = image, block
+
+
+def leading_pairs(
+    operator: Operator,
+    count: int,
+    ends: tuple[float, float],
+    run: Run,
+    side: int,
+    tolerance: Callable[[Array], Array | float],
+) -> tuple[Array, Array]:
+    """Return `count` eigenvalues and their vectors from the top (1), the bottom (−1) or both ends (0).
+
+    `ends` estimate the extreme eigenvalues. `tolerance` gives the residual to accept at each size of eigenvalue.
+    """
+    radius = max(abs(ends[0]), abs(ends[1]), 1e-9)
+    ends = ends[0] - 0.02 * radius, ends[1] + 0.02 * radius
+    block = Subspace(operator, min(max(count + 1, 4), lanes.MOST_LANES), ends, run, side)
+    edge = 0.5 * (ends[1] if side > 0 else -ends[0] if side else radius)
+    for _ in run.steps("finding eigenvectors", MOST_PRODUCTS):
+        low, high = (ends[0], edge) if side > 0 else (-edge, ends[1]) if side else (-edge, edge)
+        block.filter(min(low, high - 0.01 * radius), high, 16)
+        sizes = side * block.values if side else np.abs(block.values)
+        edge = max(min(sizes[-1], sizes[count - 1] - 0.002 * radius), -np.inf if side else 0.01 * radius)
+        if (block.residuals <= tolerance(sizes))[:count].all() or block.products >= MOST_PRODUCTS:
+            break
+    return block.values[:count], block.vectors[:, :count]
 
 
 def whitening(block: Array) -> Array:

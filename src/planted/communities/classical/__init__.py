@@ -1,0 +1,1 @@
+"""The classical methods, for study and comparison. None is refined by belief propagation."""
