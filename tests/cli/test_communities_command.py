@@ -116,7 +116,9 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(command, office, sa
 
 
 def test_help_loads_no_numerical_library():
-    code = "import sys; from planted.cli import main; main(['--help'], standalone_mode=False); print('numpy' in sys.modules)"
+    code = (
+        "import sys; from planted.cli import main; main(['-h'], standalone_mode=False); print('numpy' in sys.modules)"
+    )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).endswith("False\n")
 
 

@@ -26,7 +26,9 @@ def test_noise_has_groups_at_most_once_in_a_hundred():
 
 
 @pytest.mark.parametrize(
-    "graph", [nx.complete_graph(100), nx.star_graph(300), nx.path_graph(3000), nx.balanced_tree(3, 6)], ids=str
+    "graph",
+    [nx.complete_graph(100), nx.star_graph(300), nx.path_graph(3000), nx.random_labeled_tree(1000, seed=0)],
+    ids=str,
 )
 def test_featureless_graphs_have_no_groups(graph):
     assert recover(graph).k == 1

@@ -36,7 +36,7 @@ class Commands(click.Group):
         except KeyboardInterrupt:
             ctx.exit(INTERRUPTED)
         click.echo(f"error: {' '.join(message.splitlines())}", err=True)
-        ctx.exit(BAD_INPUT)
+        raise click.exceptions.Exit(BAD_INPUT)
 
 
 def tell(notices: Iterable[str]) -> None:

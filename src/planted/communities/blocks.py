@@ -15,7 +15,7 @@ Shares = Sequence[float] | Array
 
 @dataclass(frozen=True, eq=False)
 class Blocks:
-    """Groups with these `shares` of n nodes. Nodes of groups r and s are joined with probability `affinity[r, s]` / n."""
+    """Groups with these `shares` of n nodes. An edge between groups r and s has probability `affinity[r, s]` / n."""
 
     affinity: Array
     shares: Array
@@ -34,7 +34,7 @@ class Blocks:
     ) -> "Blocks":
         """Take `degree` and `snr`; or `a` inside and `b` across, with `c` inside the second group; or `affinity`.
 
-        With `degree`, every group has that mean degree, whatever its size. A negative `snr` gives groups that link across.
+        With `degree`, every group has that mean degree, whatever its size. Groups of negative `snr` link across.
         """
         ways = [(degree, snr) != (None, None), (a, b, c) != (None, None, None), affinity is not None]
         if sum(ways) != 1 or (ways[0] and None in (degree, snr)) or (ways[1] and None in (a, b)):

@@ -9,7 +9,7 @@ import numpy as np
 
 from planted.communities.network import Network
 from planted.core.arrays import Array
-from planted.core.jit import kernel
+from planted.core.jit import kernel, single, unsigned
 from planted.core.run import Run
 from planted.numerics.operator import Operator
 
@@ -93,12 +93,12 @@ def _couple(
     last: int,
 ) -> None:
     for node in range(first, last):
-        square_sum = fourth_sum = np.float32(0)
-        for slot in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
+        square_sum = fourth_sum = single(0)
+        for slot in range(unsigned(indptr[node]), unsigned(indptr[node + 1])):
             value = scores[kinds[slot]] * (damping[node] * damping[indices[slot]])
             values[slot] = value
             square_sum += value * value
-            fourth_sum += value * value * value * value * (np.float32(1) + np.float32(triangles[slot]))
+            fourth_sum += value * value * value * value * (single(1) + single(triangles[slot]))
         squares[node], fourths[node] = square_sum, fourth_sum
 
 
@@ -113,14 +113,12 @@ def _weigh(
     first: int,
     last: int,
 ) -> None:
-    one = np.float32(1)
+    one = single(1)
     for node in range(first, last):
         on_diagonal, total = 1.0, 0.0
-        for slot in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
-            coupling = np.float32(strength[node]) * values[slot]
-            values[slot] = coupling / (
-                (one - coupling) * (one + coupling + np.float32(triangles[slot]) * abs(coupling))
-            )
+        for slot in range(unsigned(indptr[node]), unsigned(indptr[node + 1])):
+            coupling = single(strength[node]) * values[slot]
+            values[slot] = coupling / ((one - coupling) * (one + coupling + single(triangles[slot]) * abs(coupling)))
             on_diagonal += coupling * values[slot]
             total += abs(values[slot])
         diagonal[node], totals[node] = on_diagonal, total
@@ -129,5 +127,5 @@ def _weigh(
 @kernel
 def _scale(indptr: Array, indices: Array, scale: Array, values: Array, first: int, last: int) -> None:
     for node in range(first, last):
-        for slot in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
+        for slot in range(unsigned(indptr[node]), unsigned(indptr[node + 1])):
             values[slot] *= scale[node] * scale[indices[slot]]

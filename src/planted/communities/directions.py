@@ -16,6 +16,7 @@ from planted.communities.network import BOTH, IN, OUT, Network
 from planted.communities.outliers import Spectrum, probed
 from planted.communities.problem import Problem
 from planted.communities.saturation import degree_classes
+from planted.communities.scales import TOLERANCE
 from planted.communities.significance import Verdict, judge
 from planted.core.arrays import Array, compact
 from planted.numerics.lanes import MOST_LANES
@@ -54,7 +55,9 @@ def solve(problem: Problem, directions: Array, k: int | None) -> Fit:
             return fit
         starts = [leanings.labels]
     fits = [refine(Problem(kinds, problem.run), labels, general=True) for labels in starts]
-    best = max((each for each in fits if each.k > 1 and k in (None, each.k)), key=lambda each: each.score, default=None)
+    fits = [each for each in fits if each.k > 1 and k in (None, each.k)]
+    top = max((each.score for each in fits), default=0.0)
+    best = next((each for each in fits if each.score >= top - 2 * TOLERANCE * abs(top)), None)  # The fewest groups.
     # As with mixed patterns, an untidy one must explain twice as much: it may only part the senders from the receivers.
     tidy = (flow.is_block_model or verdict.test == "direction") and (
         problem.spectrum.is_block_model or not plain.significant

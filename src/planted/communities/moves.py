@@ -4,7 +4,7 @@ import numpy as np
 
 from planted.communities.quotient import Quotient
 from planted.core.arrays import Array, compact
-from planted.core.jit import kernel
+from planted.core.jit import kernel, signed, single, unsigned
 from planted.core.run import Run
 from planted.numerics import lanes
 from planted.numerics.chunks import within
@@ -74,24 +74,24 @@ def _move(
     last: int,
 ) -> tuple[int, float]:
     """Move a chunk's nodes. `tally` holds each group's links to the current node, and its share, side by side."""
-    n_nodes, final = len(shares), np.uint64(len(indices) - 1)
+    n_nodes, final = len(shares), unsigned(len(indices) - 1)
     for group in range(len(totals)):
         tally[group, 1] = totals[group]
     groups = np.empty(longest, np.uint32)
     moved, inside = 0, 0.0
     for node in range(first, last):
-        start, stop = np.uint64(indptr[node]), np.uint64(indptr[node + 1])
+        start, stop = unsigned(indptr[node]), unsigned(indptr[node + 1])
         for slot in range(start, stop):
-            lanes.prefetch(labels, indices[min(slot + np.uint64(32), final)])
-            other = np.int64(indices[slot])
-            group = labels[np.uint64(other + n_nodes * within(other, (first, node)))]
+            lanes.prefetch(labels, indices[min(slot + unsigned(32), final)])
+            other = signed(indices[slot])
+            group = labels[unsigned(other + n_nodes * within(other, (first, node)))]
             groups[slot - start] = group
             tally[group, 0] += weights[slot]
         best = home = labels[node]
         tally[home, 1] -= shares[node]
-        cost = np.float32(penalty) * shares[node]
+        cost = single(penalty) * shares[node]
         best_links = tally[home, 0]
-        best_gain = best_links - cost * tally[home, 1] + np.float32(1e-5)
+        best_gain = best_links - cost * tally[home, 1] + single(1e-5)
         for position in range(stop - start):
             group = groups[position]
             gain = tally[group, 0] - cost * tally[group, 1]

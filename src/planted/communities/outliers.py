@@ -132,7 +132,8 @@ class Spectrum:
 
     def leading(self, count: int, side: int) -> Eigenpairs:
         """Return `count` eigenpairs from the top (1), the bottom (−1) or both (0), in the bulk or not."""
-        return Eigenpairs(*leading_pairs(self.operator, count, (self.bottom, self.top), self._run, side, _tolerance))
+        ends = self.bottom, self.top
+        return Eigenpairs(*leading_pairs(self.operator, count, ends, self._run, side, lambda at: _tolerance(at) / 4))
 
     @property
     def is_crowded(self) -> bool:

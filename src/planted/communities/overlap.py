@@ -27,7 +27,7 @@ DEGREE_STEP = 1.25
 
 
 def memberships(problem: Problem, fit: Fit) -> sparse.csr_array:
-    """Return nodes by groups: the probability of each membership that is likelier than not, and of a node's own group."""
+    """Return nodes by groups: the probability of a node's own group, and of others likelier than not."""
     network, run, size = problem.network, problem.run, problem.network.n_nodes
     groups = np.repeat(fit.labels.astype(np.uint32)[:, None], CANDIDATES, axis=1)
     shares, chances = np.zeros((2, size, CANDIDATES), np.float32)
@@ -43,7 +43,7 @@ def memberships(problem: Problem, fit: Fit) -> sparse.csr_array:
         new_groups, new_shares = np.empty_like(groups), np.empty_like(shares)
 
         def update(rows: Chunk) -> tuple[Array, float]:
-            sizes = np.zeros((len(priors), SUBSETS))
+            sizes = np.zeros((classes.max() + 1, SUBSETS))
             state = fit.labels, groups, shares, new_groups, new_shares, chances  # noqa: B023
             return sizes, _sweep(network.indptr, network.indices, *state, *model, sizes, *rows)  # noqa: B023
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from planted.core.arrays import Array
-from planted.core.jit import kernel
+from planted.core.jit import kernel, signed
 from planted.core.limits import check_graph_size
 from planted.numerics import lanes
 
@@ -36,7 +36,7 @@ def _skip(members: Array, bounds: Array, chances: Array, gaps: Array, ends: Arra
             mean_gap = -1 / np.log1p(-chances[first, second]) if chances[first, second] < 1 else 0.0
             row, column = 0, 0 if first == second else -1
             while row < rows and used < len(gaps):
-                column += 1 + np.int64(min(gaps[used] * mean_gap, 1e18))
+                column += 1 + signed(min(gaps[used] * mean_gap, 1e18))
                 used += 1
                 if first != second:
                     row, column = (row + column // columns, column % columns) if column >= columns else (row, column)
@@ -125,8 +125,8 @@ def _attach(ends: Array, chosen_by: Array, node: int, links: int, draws: Array) 
     """Attach nodes until the draws run out. Return the next node."""
     start = filled = 2 * links * (node - links)
     for at in range(len(draws)):
-        lanes.prefetch(ends, np.int64(draws[min(at + links, len(draws) - 1)] * (start + 2 * links)))
-        other = ends[np.int64(draws[at] * start)]
+        lanes.prefetch(ends, signed(draws[min(at + links, len(draws) - 1)] * (start + 2 * links)))
+        other = ends[signed(draws[at] * start)]
         if chosen_by[other] != node:
             chosen_by[other], ends[filled], ends[filled + 1] = node, node, other
             filled += 2

@@ -10,7 +10,7 @@ from planted.communities.model import Mixing
 from planted.communities.network import Network
 from planted.communities.saturation import SimpleNull
 from planted.core.arrays import Array, compact
-from planted.core.jit import kernel
+from planted.core.jit import kernel, signed, unsigned
 from planted.core.run import Run
 from planted.numerics.chunks import Chunk
 
@@ -132,8 +132,8 @@ def _count_inside(
 ) -> None:
     for node in range(first, last):
         count = 0
-        for slot in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
-            inside = np.int64(labels[indices[slot]] == labels[node])
+        for slot in range(unsigned(indptr[node]), unsigned(indptr[node + 1])):
+            inside = signed(labels[indices[slot]] == labels[node])
             count += inside
             if len(by_kind) > 1:
                 by_kind[kinds[slot]] += inside

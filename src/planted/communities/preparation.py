@@ -67,7 +67,9 @@ def prepare(graph: Graph, run: Run, *, sided: bool = True) -> Prepared:
     if len(positions) < graph.n_nodes or (np.diff(positions) < 0).any():
         indices, weights = _reordered(adjacency.indptr, indices, weights, positions, indptr, run)
     sides = graph.sides[positions] if sided and graph.sides is not None else None
-    network = Network(indptr, np.require(indices, requirements="CW"), np.zeros(len(indices), np.uint8), sides=sides)
+    network = Network(
+        indptr, np.require(indices, requirements=["C", "W"]), np.zeros(len(indices), np.uint8), sides=sides
+    )
     given = np.full(len(indices), adjacency.data[0]) if weights is None and adjacency.data[0] != 1 else weights
     prepared = Prepared(graph, network, positions, given)
     if graph.edge_labels is None:

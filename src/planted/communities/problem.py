@@ -74,7 +74,7 @@ class Problem:
         classes = degree_classes(self.network)
         if (strata := self.network.sides if self.network.strata is None else self.network.strata) is not None:
             return compact(classes * (int(strata.max()) + 1) + strata)
-        splits = (self.partition(np.int32(classes > level)) for level in range(classes.max()))
+        splits = (self.partition((classes > level).astype(np.int32)) for level in range(classes.max()))
         return np.zeros_like(classes) if any(split.sure_gain(self.null) > 0 for split in splits) else classes
 
     @cached_property
@@ -103,7 +103,7 @@ class Problem:
                 [Spectrum(self.network, spectrum.scores, np.zeros_like(self.classes), self.run)], self.run
             )
         elif (known := spectrum.outliers()).values.min() < 0:
-            return known.pick(known.values.argmin(keepdims=True))
+            return known.pick(np.array([known.values.argmin()]))
         return spectrum.leading(1, -1)
 
     @cached_property

@@ -14,7 +14,7 @@ from planted.communities.model import PSEUDOCOUNT, Mixing
 from planted.communities.network import Network
 from planted.communities.priors import Priors
 from planted.core.arrays import Array
-from planted.core.jit import inlined, kernel
+from planted.core.jit import inlined, kernel, signed, single, unsigned
 from planted.core.run import Run
 from planted.numerics import lanes
 from planted.numerics.chunks import Chunk, within
@@ -99,7 +99,7 @@ class Beliefs:
             members = np.zeros((len(self.priors), len(self._width)))
             moved, sums = np.zeros(len(self._width)), np.zeros(2)
             outputs = counts, members, moved, sums
-            _sweep(*network.arrays, *state, *model, shares, *flags, *outputs, *span, *rows, self._width)
+            _sweep(*network.arrays, *state, *model, shares, *flags, *outputs, *span, *rows, self._width)  # type: ignore
             return outputs
 
         parts = []
@@ -171,12 +171,12 @@ def _sweep(
     last: int,
     width: lanes.Width,
 ) -> None:
-    n_nodes, final = len(indptr) - 1, np.uint64(len(indices) - 1)
+    n_nodes, final = len(indptr) - 1, unsigned(len(indices) - 1)
     recent_counts = np.zeros(counts.shape, np.float32)
     recent_members = np.zeros(members.shape, np.float32)
     shares = lanes.load(start_shares, 0, width)
     shift = lanes.full(0, width)
-    one = np.float32(1)
+    one = single(1)
     gain = change = 0.0
     norms = 1.0  # A running product, which spares most logarithms.
     # Two chunks that run together take turns to refresh the edges between them, so that each still knows what it sent.
@@ -187,9 +187,9 @@ def _sweep(
         old = lanes.load(beliefs, node, width)
         prior = lanes.load(priors, classes[node], width)
         product, exponents = lanes.full(1, width), lanes.full(0, width)
-        for slot in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
-            lanes.prefetch(beliefs, indices[min(slot + np.uint64(LOOK_AHEAD), final)])
-            other, kind = np.int64(indices[slot]), np.int64(kinds[slot])
+        for slot in range(unsigned(indptr[node]), unsigned(indptr[node + 1])):
+            lanes.prefetch(beliefs, indices[min(slot + unsigned(LOOK_AHEAD), final)])
+            other, kind = signed(indices[slot]), signed(kinds[slot])
             theirs = lanes.load(beliefs, other + n_nodes * within(other, (first, node)), width)
             mine, stored = old, old
             if sweeps:

@@ -8,7 +8,7 @@ from scipy import sparse, special
 
 from planted.communities.network import Network
 from planted.core.arrays import Array
-from planted.core.jit import kernel
+from planted.core.jit import kernel, signed, unsigned
 from planted.core.run import Run
 from planted.numerics.chunks import Chunk, row_chunks, row_phases
 
@@ -99,11 +99,11 @@ def _merge_rows(
         start = used
         seen[group] = 1
         for node in members[bounds[group] : bounds[group + 1]]:
-            for slot in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
+            for slot in range(unsigned(indptr[node]), unsigned(indptr[node + 1])):
                 other = np.uint32(labels[indices[slot]])
                 links[other] += weights[slot]
                 new_indices[used] = other
-                used += 1 - np.int64(seen[other])
+                used += 1 - signed(seen[other])
                 seen[other] = 1
         for slot in range(start, used):
             other = new_indices[slot]

@@ -7,7 +7,6 @@ from scipy import sparse
 
 from planted.communities import spectral
 from planted.communities.fit import Fit, refine
-from planted.communities.moves import move_nodes
 from planted.communities.problem import Problem
 from planted.core.arrays import Array
 from planted.core.result import Certificate
@@ -41,9 +40,7 @@ def solve(problem: Problem, k: int | None) -> Fit:
     vectors = sdp.solve(program, run, rank=max(16, 2 * count), tolerance=ROUNDING_TOLERANCE)
     axes = _leading_axes(vectors, count - 1)
     found = problem.partition(spectral.split(problem, axes, count, beside_degrees=False))
-    if inward and found.gain > 0:  # Moves mend the few errors of a strong signal, but overfit a weak one.
-        moved = problem.partition(move_nodes(problem.quotient, found.labels, 1.0, run))
-        found = moved if moved.k == count else found
+    found = spectral.mended(problem, found) if inward else found
     best = max([found, *candidates], key=lambda partition: partition.score)
     return refine(problem, best.labels, general=not inward, hold=True)
 
@@ -95,7 +92,7 @@ def _halves(matrix: sparse.csr_array, vectors: Array) -> Array:
         worth = loyalty[left] + loyalty[right] < 0
         trial = signs.copy()
         trial[np.concatenate([left[worth], right[worth]])] *= -1
-        if trial @ (matrix @ trial) > loyalty.sum():
+        if trial @ (matrix @ trial) > loyalty.sum() + 1e-12 * np.abs(loyalty).sum():  # More than rounding.
             signs = trial
         else:
             batch = int(worth.sum()) // 2

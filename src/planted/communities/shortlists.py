@@ -10,7 +10,7 @@ from scipy import sparse
 from planted.communities.model import Mixing
 from planted.communities.network import Network
 from planted.core.arrays import Array
-from planted.core.jit import inlined, kernel
+from planted.core.jit import inlined, kernel, signed, single, unsigned
 from planted.core.run import Run
 from planted.numerics import lanes
 from planted.numerics.chunks import Chunk, within
@@ -24,7 +24,7 @@ NEGLIGIBLE = 1e-2
 START_CONFIDENCE = 0.9
 # The log-odds, for each edge, that hold a known node in its group.
 CERTAIN = 100
-ONE, TINY = np.float32(1), np.float32(1e-25)
+ONE, TINY = single(1), single(1e-25)
 
 
 class Shortlists:
@@ -73,12 +73,12 @@ class Shortlists:
         def update(rows: Chunk) -> tuple[Array, ...]:
             ends, inside, sums = np.zeros((2, self.k)), np.zeros(network.n_kinds), np.zeros(3)
             longest = int(network.degrees[rows[0] : rows[1]].max(initial=0))
-            _sweep(*network.arrays, *state, self.shares.astype(np.float32), ends, inside, sums, longest, *rows)
+            _sweep(*network.arrays, *state, self.shares.astype(np.float32), ends, inside, sums, longest, *rows)  # type: ignore[arg-type]
             return ends, inside, sums
 
         totals: list[Array] = []
         for phase in network.phases:
-            parts = [sum(each) for each in zip(*run.map(update, phase), strict=True)]
+            parts = [np.sum(each, axis=0) for each in zip(*run.map(update, phase), strict=True)]
             totals = [a + b for a, b in zip(totals, parts, strict=True)] if totals else parts
             self._set_shares(self.shares + (parts[0][1] - parts[0][0]) / network.n_slots)
             first, last = phase[0][0], phase[-1][1]
@@ -120,7 +120,7 @@ def _sweep(
     last: int,
 ) -> None:
     """Update a chunk's nodes. `ends` takes each group's listed share of their edges' ends, before and after."""
-    n_nodes, final = len(indptr) - 1, np.uint64(len(indices) - 1)
+    n_nodes, final = len(indptr) - 1, unsigned(len(indices) - 1)
     place = np.zeros(len(shares), np.uint8)  # Each group's place on the current node's list, from 1.
     odds, spilled = np.zeros(len(shares)), np.zeros(len(shares))  # A product, and the log of what it overflowed.
     candidates = np.empty(len(shares) + 1, np.uint32)
@@ -129,29 +129,29 @@ def _sweep(
     heard_ends, unheard_inside = np.empty(longest, np.uint64), np.empty(longest, np.float32)
     cavity, best = np.empty(REST, np.float32), np.zeros(REST)
     gain, norms, change, unlisted = 0.0, 1.0, 0.0, 0.0
-    step = np.uint64(1)
-    for node in range(np.uint64(first), np.uint64(last)):
-        start, stop, new = np.uint64(indptr[node]), np.uint64(indptr[node + step]), node + np.uint64(n_nodes)
-        degree, done = np.float64(stop - start), (first, np.int64(node))
+    step = unsigned(1)
+    for node in range(unsigned(first), unsigned(last)):
+        start, stop, new = unsigned(indptr[node]), unsigned(indptr[node + step]), node + unsigned(n_nodes)
+        degree, done = np.float64(stop - start), (first, signed(node))
         for at in range(1, lists[node, 0] + 1):
             place[lists[node, at]] = at
 
         # Gather each neighbour's belief, without what this node told it.
-        n_candidates = n_heard = np.uint64(0)
+        n_candidates = n_heard = unsigned(0)
         overflowed = known[node] >= 0
         if overflowed:
             candidates[0], n_candidates = known[node], step
             odds[known[node]], spilled[known[node]] = 1, CERTAIN * degree
         for slot in range(start, stop):
-            ahead = np.int64(indices[min(slot + np.uint64(LOOK_AHEAD), final)])
+            ahead = signed(indices[min(slot + unsigned(LOOK_AHEAD), final)])
             lanes.prefetch(lists, ahead + n_nodes * within(ahead, done))
-            other = np.uint64(indices[slot] + n_nodes * within(np.int64(indices[slot]), done))
+            other = unsigned(indices[slot] + n_nodes * within(signed(indices[slot]), done))
             across, inside, per_share = mixing[kinds[slot], 0], mixing[kinds[slot], 1], mixing[kinds[slot], 2]
             rest, norm, free = chances[other, REST], TINY, ONE
             for at in range(step, lists[other, 0] + step):
                 group = lists[other, at]
-                told = sent[np.uint64(max(np.int64(place[group]) - 1, 0)), slot]
-                cavity[at] = chances[other, np.uint64(REST) + at] / lanes.choose(swept & (place[group] > 0), told, ONE)
+                told = sent[unsigned(max(signed(place[group]) - 1, 0)), slot]
+                cavity[at] = chances[other, unsigned(REST) + at] / lanes.choose(swept & (place[group] > 0), told, ONE)
                 norm += cavity[at]
                 free -= shares[group]
             per_norm = ONE / (norm + rest * max(free, TINY))
@@ -161,13 +161,13 @@ def _sweep(
             for at in range(step, lists[other, 0] + step):
                 group, chance = lists[other, at], cavity[at] * per_norm
                 from_inside = (inside + per_share / shares[group]) * chance
-                factor = from_inside + across * max(ONE - chance, np.float32(1e-6))
+                factor = from_inside + across * max(ONE - chance, single(1e-6))
                 heard_groups[n_heard] = group
                 heard[n_heard, 0], heard[n_heard, 1] = factor * per_base, from_inside / factor
                 n_heard += step
                 unseen = odds[group] == 0
                 candidates[n_candidates] = group
-                n_candidates += np.uint64(unseen)
+                n_candidates += unsigned(unseen)
                 odds[group] = (odds[group] + np.float64(unseen)) * (factor * per_base)
                 if not 1e-80 < odds[group] < 1e80:
                     spilled[group] += np.log(odds[group])
@@ -212,8 +212,8 @@ def _sweep(
         free = ONE
         for at in range(1, length + 1):
             free -= shares[lists[new, at]]
-        free = max(free, np.float32(1e-7))
-        rest = np.float32(max(dropped / norm_of_all / free, 1e-20))
+        free = max(free, single(1e-7))
+        rest = single(max(dropped / norm_of_all / free, 1e-20))
         lists[new, 0], chances[new, REST] = length, rest
         unlisted += rest * degree
         for at in range(1, length + 1):
@@ -229,28 +229,28 @@ def _sweep(
                 place[group] = after * at
 
         # Record what this node now tells each neighbour.
-        n_heard = np.uint64(0)
+        n_heard = unsigned(0)
         for slot in range(start, stop):
             across, inside, per_share = mixing[kinds[slot], 0], mixing[kinds[slot], 1], mixing[kinds[slot], 2]
-            for at in range(step, np.uint64(length + 1)):
+            for at in range(step, unsigned(length + 1)):
                 cavity[at] = best[at]
             is_inside = unheard = unheard_inside[slot - start]
             for entry in range(n_heard, heard_ends[slot - start]):
                 listed = place[heard_groups[entry]]  # Place 0 stands for every unlisted group, and holds 0.
-                cavity[listed] = np.float32(best[listed]) / heard[entry, 0]
-                is_inside += np.float32(best[listed]) * (heard[entry, 1] - unheard)
+                cavity[listed] = single(best[listed]) / heard[entry, 0]
+                is_inside += single(best[listed]) * (heard[entry, 1] - unheard)
             n_heard = heard_ends[slot - start]
             inside_counts[kinds[slot]] += is_inside
             norm = rest * free + TINY
-            for at in range(step, np.uint64(length + 1)):
+            for at in range(step, unsigned(length + 1)):
                 norm += cavity[at]
             gain, norms = _folded(gain, norms * norm)
             per_norm = ONE / norm
             per_base = ONE / (across + per_share * min(rest * per_norm, ONE))
-            for at in range(step, np.uint64(length + 1)):
+            for at in range(step, unsigned(length + 1)):
                 chance = cavity[at] * per_norm
                 from_inside = (inside + per_share / shares[lists[new, at]]) * chance
-                sent[at - step, slot] = (from_inside + across * max(ONE - chance, np.float32(1e-6))) * per_base
+                sent[at - step, slot] = (from_inside + across * max(ONE - chance, single(1e-6))) * per_base
         for at in range(1, length + 1):
             place[lists[new, at]] = 0
     sums[0], sums[1], sums[2] = gain + np.log(norms) / 2, change, unlisted

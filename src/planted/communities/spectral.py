@@ -3,7 +3,9 @@
 import numpy as np
 
 from planted.communities.fit import Fit, refine
+from planted.communities.moves import move_nodes
 from planted.communities.outliers import Eigenpairs, Spectrum, probed
+from planted.communities.partition import Partition
 from planted.communities.problem import Problem
 from planted.communities.sized import cut_to
 from planted.core.arrays import Array
@@ -22,6 +24,14 @@ def split(problem: Problem, vectors: Array, k: int, *, beside_degrees: bool = Tr
         vectors = np.column_stack([vectors, (degrees / np.linalg.norm(degrees)).astype(np.float32)])
     partition = problem.partition(group_by_direction(vectors, k, problem.run.rng))
     return (partition if partition.k == k else cut_to(problem, partition, k)).labels
+
+
+def mended(problem: Problem, found: Partition) -> Partition:
+    """Mend the few errors of a strong signal by local moves. They would overfit a weak one, which is left alone."""
+    if found.gain <= 0:
+        return found
+    moved = problem.partition(move_nodes(problem.quotient, found.labels, 1.0, problem.run))
+    return moved if moved.k == found.k else found
 
 
 def starts(problem: Problem, k: int | None, *, across: bool) -> list[tuple[Array, bool]]:

@@ -8,7 +8,7 @@ from scipy import special
 
 from planted.communities.network import Network
 from planted.core.arrays import Array
-from planted.core.jit import kernel
+from planted.core.jit import kernel, signed, unsigned
 from planted.core.run import Run
 
 # An edge is in a clique when chance, at twice the configuration model's rate, gives its triangles less often than this.
@@ -40,14 +40,14 @@ def _count(indptr: Array, indices: Array, counts: Array, first: int, last: int) 
     """The end of higher degree counts each edge and writes both its slots, so threads never share one."""
     marked = np.zeros(len(indptr) - 1, np.uint8)
     for node in range(first, last):
-        start, stop = np.uint64(indptr[node]), np.uint64(indptr[node + 1])
+        start, stop = unsigned(indptr[node]), unsigned(indptr[node + 1])
         for slot in range(start, stop):
             marked[indices[slot]] = 1
         for slot in range(start, stop):
-            other = np.int64(indices[slot])
+            other = signed(indices[slot])
             if (indptr[other + 1] - indptr[other], other) < (indptr[node + 1] - indptr[node], node):
                 shared, back = 0, indptr[other]
-                for theirs in range(np.uint64(indptr[other]), np.uint64(indptr[other + 1])):
+                for theirs in range(unsigned(indptr[other]), unsigned(indptr[other + 1])):
                     shared += marked[indices[theirs]]
                     back += indices[theirs] < node  # Rows are sorted.
                 counts[slot] = counts[back] = min(shared, MOST_COUNTED)

@@ -5,12 +5,18 @@ from contextlib import AbstractContextManager, suppress
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # These let sums vectorise. Full fastmath would also assume that NaN never occurs.
 _FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
+
+# Casts for kernels. To the type checker they give plain numbers, which is how Numba treats them.
+signed = cast(Callable[[Any], int], np.int64)
+unsigned = cast(Callable[[Any], int], np.uint64)
+single = cast(Callable[[Any], float], np.float32)
 
 
 def kernel(function: Function) -> Function:

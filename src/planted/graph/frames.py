@@ -20,8 +20,8 @@ def from_frame(frame: Any, wanted: Wanted) -> Graph:
     """Convert a table of edges, or a pandas frame that is a labelled adjacency matrix."""
     keys = list(getattr(frame, "column_names", frame.columns))
     if hasattr(frame, "index") and not wanted.columns and _is_matrix(frame, wanted):
-        names = (np.fromiter(axis, object) for axis in (frame.index, frame.columns))
-        return from_labelled_matrix(frame.to_numpy(np.float64), *names, wanted)
+        rows, columns = (np.fromiter(axis, object) for axis in (frame.index, frame.columns))
+        return from_labelled_matrix(frame.to_numpy(np.float64), rows, columns, wanted)
     if len(set(keys)) < len(keys):
         raise InputError("the table has two columns of the same name.")
     if not len(frame):

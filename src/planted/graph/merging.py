@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from planted.core.arrays import Array
-from planted.core.jit import kernel
+from planted.core.jit import kernel, unsigned
 from planted.core.words import counted
 
 
@@ -78,14 +78,14 @@ def is_simple_and_symmetric(indptr: Array, indices: Array, data: Array) -> bool:
     Each entry adds or subtracts a 64-bit hash of its pair and weight, which needs no random reads.
     """
     bits = data.view(np.uint64)
-    balance, spoiled = np.uint64(0), False
+    balance, spoiled = unsigned(0), False
     for row in range(len(indptr) - 1):
-        for entry in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
+        for entry in range(unsigned(indptr[row]), unsigned(indptr[row + 1])):
             column = indices[entry]
             spoiled |= (column == row) | (data[entry] == 0)
-            code = np.uint64(min(row, column) << 32 | max(row, column)) * np.uint64(0x9E3779B97F4A7C15)
-            code = (code ^ code >> np.uint64(32) ^ bits[entry]) * np.uint64(0xBF58476D1CE4E5B9)
-            code = (code ^ code >> np.uint64(31)) * np.uint64(0x94D049BB133111EB)
-            code ^= code >> np.uint64(29)
+            code = unsigned(min(row, column) << 32 | max(row, column)) * unsigned(0x9E3779B97F4A7C15)
+            code = (code ^ code >> unsigned(32) ^ bits[entry]) * unsigned(0xBF58476D1CE4E5B9)
+            code = (code ^ code >> unsigned(31)) * unsigned(0x94D049BB133111EB)
+            code ^= code >> unsigned(29)
             balance += code if column > row else -code
     return bool(balance == 0) and not spoiled

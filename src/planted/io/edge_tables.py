@@ -30,51 +30,12 @@ from planted.io.table import Table
 
 WEIGHT_ADVICE = "Fix it, or pass --unweighted."
 # Words that head columns of nodes. A first row made of them is a header, unless they come again as names.
-NODE_WORDS = set(
-    [
-        "account",
-        "actor",
-        "author",
-        "character",
-        "city",
-        "company",
-        "contact",
-        "country",
-        "customer",
-        "document",
-        "employee",
-        "follower",
-        "friend",
-        "gene",
-        "group",
-        "id",
-        "item",
-        "left",
-        "manager",
-        "member",
-        "movie",
-        "name",
-        "neighbor",
-        "neighbour",
-        "node",
-        "page",
-        "paper",
-        "partner",
-        "person",
-        "player",
-        "product",
-        "protein",
-        "right",
-        "student",
-        "team",
-        "term",
-        "user",
-        "vertex",
-        "word",
-        "first",
-        "second",
-    ]
-)
+NODE_WORDS = {
+    "account", "actor", "author", "character", "city", "company", "contact", "country", "customer", "document",
+    "employee", "follower", "friend", "gene", "group", "id", "item", "left", "manager", "member", "movie", "name",
+    "neighbor", "neighbour", "node", "page", "paper", "partner", "person", "player", "product", "protein", "right",
+    "student", "team", "term", "user", "vertex", "word", "first", "second",
+}  # fmt: skip
 
 
 def from_edge_table(table: Table, wanted: Wanted, header: bool | None, notices: list[str]) -> Callable[[], Graph]:

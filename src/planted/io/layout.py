@@ -45,10 +45,10 @@ def find_separator(lines: Sequence[str]) -> str:
         width, share = usual_width(rows)
         split[separator] = sum(len(row) > 1 for row in rows) / max(len(rows), 1)
         even[separator] = share if width > 1 else 0
-    # Only numbers, parted by both tabs and spaces, as some archives have them.
-    if even[" "] > 0.9 and usual_width(words)[0] > usual_width(split_rows(lines, "\t"))[0] > 1:
-        if all(is_number(word) for row in words[1:] for word in row):
-            return " "
+    # Tabs and spaces may be mixed, as archives of numbers and typed files have them.
+    mixed = even[" "] > 0.9 and split["\t"] > 0 and usual_width(words)[0] > usual_width(split_rows(lines, "\t"))[0]
+    if mixed and (split["\t"] <= 0.5 or all(is_number(word) for row in words[1:] for word in row)):
+        return " "
     marks = [mark for mark in SEPARATORS[:-1] if split[mark] >= 0.5]
     if not marks:
         return " " if split[" "] > 0.5 else ","

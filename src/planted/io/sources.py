@@ -130,7 +130,9 @@ def as_utf8(data: bytes, encoding: str | None, notices: list[str]) -> bytes:
     from charset_normalizer import from_bytes
 
     if encoding is None:
-        match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=2).best()
+        matches = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=2)
+        # Valid UTF-8 is UTF-8, even where a short text would look tidier in another encoding.
+        match = min(matches, key=lambda each: each.encoding != "utf_8", default=None)
         if match is not None and match.encoding == "cp1252":
             notices.append("Read the text as Windows-1252. If names look wrong, pass --encoding.")
         data = b"\0" if match is None else data if match.encoding == "utf_8" else str(match).encode()

@@ -60,7 +60,7 @@ def _workbook(data: bytes, sheet: str | int | None, notices: list[str]) -> Table
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         names = book.sheet_names if sheet is None else [_sheet_name(book.sheet_names, sheet)]
-        sheets = {name: book.get_sheet_by_name(name) for name in names}
+        sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in names}
     except CalamineError as error:
         raise InputError(f"the workbook cannot be read ({error}).") from None
     tables = [name for name, each in sheets.items() if each.height > 1 and each.width > 1]

@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from planted.core.arrays import Array
-from planted.core.jit import inlined
+from planted.core.jit import inlined, unsigned
 
 Chunk = tuple[int, int]
 
@@ -47,4 +47,4 @@ def row_phases(indptr: Array) -> list[list[Chunk]]:
 @inlined
 def within(row: int, chunk: Chunk) -> bool:
     """Say whether a row is in a chunk, by one comparison and no branch."""
-    return np.uint64(row - chunk[0]) < np.uint64(chunk[1] - chunk[0])  # type: ignore[return-value]
+    return unsigned(row - chunk[0]) < unsigned(chunk[1] - chunk[0])

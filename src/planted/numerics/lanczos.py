@@ -39,7 +39,7 @@ class Lanczos:
     def count_above(self, threshold: float) -> Array:
         """Count each copy's Ritz values above a threshold, by the signs of the pivots (Sturm's sequence)."""
         pivots, counts = np.ones(self._operator.copies), np.zeros(self._operator.copies, np.int64)
-        for diagonal, beside in zip(self._diagonal, [0.0, *self._beside[:-1]], strict=True):
+        for diagonal, beside in zip(self._diagonal, [np.zeros(1), *self._beside[:-1]], strict=True):
             pivots = diagonal - threshold - beside**2 / pivots
             pivots[pivots == 0] = 1e-30
             counts += pivots > 0

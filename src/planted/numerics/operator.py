@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from planted.core.arrays import Array
-from planted.core.jit import kernel
+from planted.core.jit import kernel, unsigned
 from planted.core.run import Run
 from planted.numerics import lanes
 from planted.numerics.chunks import Chunk, row_chunks
@@ -63,7 +63,7 @@ class Operator:
             _multiply(*matrix, vectors, out, factors, overlaps, *rows, width)
             return overlaps
 
-        overlaps = sum(run.map(multiply, self._chunks))
+        overlaps = np.sum(run.map(multiply, self._chunks), axis=0)
         halves = [(0, self.size // 2), (self.size // 2, self.size)] if out.size > 1 << 19 else [(0, self.size)]
         run.map(lambda rows: _project(self.removed, self.classes, overlaps, out, *rows, width), halves)
 
@@ -101,14 +101,14 @@ def _multiply(
     last: int,
     width: lanes.Width,
 ) -> None:
-    final = np.uint64(len(indices) - 1)
+    final = unsigned(len(indices) - 1)
     uncached = vectors.size > CACHED_VALUES
     scale, own, keep = factors[0], factors[1], factors[2]
-    for row in range(np.uint64(first), np.uint64(last)):
+    for row in range(unsigned(first), unsigned(last)):
         product = lanes.full(0, width)
-        for slot in range(np.uint64(indptr[row]), np.uint64(indptr[row + np.uint64(1)])):
+        for slot in range(unsigned(indptr[row]), unsigned(indptr[row + unsigned(1)])):
             if uncached:
-                lanes.prefetch(vectors, indices[min(slot + np.uint64(LOOK_AHEAD), final)])
+                lanes.prefetch(vectors, indices[min(slot + unsigned(LOOK_AHEAD), final)])
             product += lanes.load(vectors, indices[slot], width) * values[slot]
         rest = lanes.load(vectors, row, width) * own + lanes.load(out, row, width) * keep
         lanes.store(out, row, product * scale + rest)
@@ -121,7 +121,7 @@ def _measure(
 ) -> None:
     """Add each class's overlap with its removed direction, keeping a run of one class in a register."""
     current, total = classes[0], lanes.full(0, width)
-    for row in range(np.uint64(first), np.uint64(last)):
+    for row in range(unsigned(first), unsigned(last)):
         if classes[row] != current:
             lanes.store(overlaps, current, lanes.load(overlaps, current, width) + total)
             current, total = classes[row], lanes.full(0, width)
@@ -133,6 +133,6 @@ def _measure(
 def _project(
     removed: Array, classes: Array, overlaps: Array, vectors: Array, first: int, last: int, width: lanes.Width
 ) -> None:
-    for row in range(np.uint64(first), np.uint64(last)):
+    for row in range(unsigned(first), unsigned(last)):
         along = lanes.load(overlaps, classes[row], width) * removed[row]
         lanes.store(vectors, row, lanes.load(vectors, row, width) - along)

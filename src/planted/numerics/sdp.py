@@ -12,7 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from planted.core.arrays import Array
-from planted.core.jit import kernel
+from planted.core.jit import kernel, signed, single, unsigned
 from planted.core.result import Stop
 from planted.core.run import Run
 from planted.numerics import lanes
@@ -95,24 +95,24 @@ def _sweep(
     width: lanes.Width,
 ) -> tuple[float, float]:
     """Update a chunk's rows. Return what plain steps would have gained, and the scale of the value."""
-    size, final = len(direction), np.uint64(len(indices) - 1)
+    size, final = len(direction), unsigned(len(indices) - 1)
     total, shift = lanes.load(start_total, 0, width), lanes.full(0, width)
     gained = scale = 0.0
     for row in range(first, last):
         old = lanes.load(vectors, row, width)
         # The chunks beside this one see the same imbalance, and are assumed to correct it as this one does.
         pull = (old * direction[row] - total - shift * side_by_side) * direction[row]
-        for slot in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
-            lanes.prefetch(vectors, indices[min(slot + np.uint64(LOOK_AHEAD), final)])
-            other = np.int64(indices[slot])
+        for slot in range(unsigned(indptr[row]), unsigned(indptr[row + 1])):
+            lanes.prefetch(vectors, indices[min(slot + unsigned(LOOK_AHEAD), final)])
+            other = signed(indices[slot])
             pull += lanes.load(vectors, other + size * within(other, (first, row)), width) * values[slot]
         strength, new = np.sqrt(lanes.total(pull * pull)), old
         if strength > 1e-12:
-            step = pull * (np.float32(1) / strength) - old
+            step = pull * (single(1) / strength) - old
             gained += strength * lanes.total(step * step)
             scale += strength
             new = old + step * (1 + OVERSHOOT)
-            new *= np.float32(1) / np.sqrt(lanes.total(new * new))
+            new *= single(1) / np.sqrt(lanes.total(new * new))
         lanes.store(vectors, size + row, new)
         shift += (new - old) * direction[row]
     lanes.store(moved, 0, shift)

@@ -93,7 +93,8 @@ def _draw_groups(ax: Axes, adjacency: sparse.csr_array, result: Communities) -> 
     ax.add_collection(EllipseCollection(2 * radii, 2 * radii, 0, facecolors=faces, edgecolors="white", **placing))
     for group in groups[radii > 0.04]:
         text = f"{group}\n{result.sizes[group]:,} nodes" if radii[group] > 0.2 else str(group)
-        ax.text(*places[group], text if result.k > 1 else "no groups", ha="center", va="center", color=INK, size=9)
+        x, y = places[group]
+        ax.text(x, y, text if result.k > 1 else "no groups", ha="center", va="center", color=INK, size=9)
     ax.update_datalim(np.concatenate([places - radii[:, None], places + radii[:, None]]))
     ax.autoscale_view()
 

@@ -6,7 +6,7 @@ from planted.communities import spectral
 from planted.communities.fit import Fit, refine
 from planted.communities.problem import Problem
 from planted.core.arrays import Array
-from planted.core.jit import inlined, kernel
+from planted.core.jit import inlined, kernel, signed, unsigned
 
 SWEEPS = 400
 # The chain starts as if the signal were this many times the threshold, or it would never leave the noise.
@@ -31,16 +31,18 @@ def solve(problem: Problem, k: int | None) -> Fit:
         contrast = float(np.clip((count * problem.partition(labels).inside - 1) / (count - 1), least, 0.99))
         visits[nodes, labels] += 1 if sweep >= SWEEPS // 2 else 1e-6 * (sweep + 1)
     commonest = visits.argmax(axis=1)
-    return refine(problem, commonest if len(np.unique(commonest)) == count else labels, hold=True)
+    # In a cold chain, the last two misplaced nodes take about n sweeps to meet.
+    found = problem.partition(commonest if len(np.unique(commonest)) == count else labels)
+    return refine(problem, spectral.mended(problem, found).labels, hold=True)
 
 
 @inlined
 def _gain(indptr: Array, indices: Array, labels: Array, node: int, partner: int) -> int:
     """Count the edges that come inside, less those that leave, if a node takes its partner's group."""
     gain = 0
-    for slot in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
+    for slot in range(unsigned(indptr[node]), unsigned(indptr[node + 1])):
         group = labels[indices[slot]]
-        gain += np.int64((group == labels[partner]) & (indices[slot] != partner)) - np.int64(group == labels[node])
+        gain += signed((group == labels[partner]) & (indices[slot] != partner)) - signed(group == labels[node])
     return gain
 
 

@@ -1,0 +1,1 @@
+"""Measurements beside the peers. Run them all with `python -m benchmarks --data FOLDER`."""
