@@ -18,6 +18,7 @@ from hypothesis import strategies as st
 import planted
 from planted import InputError, read_graph
 from planted.io import sources
+from planted.io.labels import read_labels
 
 FORMS = Path(__file__).parent / "forms"
 
@@ -242,3 +243,15 @@ def test_a_damaged_file_is_read_or_refused_and_never_crashes(row, saved):
             continue
         assert isinstance(graph, planted.Graph)
         assert np.isfinite(graph.adjacency.data).all()
+
+
+@pytest.mark.parametrize("text", ["target,weight\na,1.5\nb,2\n", "source,target,weight\n,a,1.5\n,b,2\n"])
+def test_weights_are_never_read_as_nodes(text, saved):
+    with pytest.raises(InputError, match="only one column of nodes"):
+        read_graph(saved(text))
+
+
+def test_a_label_typed_in_several_ways_is_one_label(saved):
+    file, notices = saved("node,group\na,Sales\nb,Sales\nc,SALES.\nd,X\ne,x\n"), []
+    assert read_labels(file, np.array(list("abcde")), notices) == ["Sales", "Sales", "Sales", "X", "x"]
+    assert 'read the label "SALES." as "Sales"' in notices[0]

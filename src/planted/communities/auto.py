@@ -52,7 +52,7 @@ def _best_candidate(problem: Problem, k: int | None) -> Fit:
     if small or k is not None or spectrum.radius > 1:
         complete = spectrum.is_block_model and k in (None, len(spectrum.outliers().counted()) + 1)
         found = _block_model_fits(problem, k) if complete else _spectral_fits(problem, k, small)
-        if small or not complete:
+        if small or not complete or spectrum.may_hide_groups:
             moved = _multilevel_fit(problem, k, small)
             # Eigenvectors count every clique as a group, so they must win clearly.
             found = [fit for fit in found if fit.general or moved.score < moved.penalty or _beats(fit, moved)] + [moved]

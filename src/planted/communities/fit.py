@@ -22,7 +22,7 @@ HELD_SWEEPS = 3
 # Sweeps end when a node's belief has less than this left to change, on average, at the current rate of decay.
 TOLERANCE = 0.01
 # They also end when the likelihood has stopped rising, although the beliefs of some nodes never settle.
-STALLED = 2e-3
+STALLED, SHORTLISTS_STALLED = 2e-3, 6e-3
 # They are given up when the change has not shrunk at this rate for this many sweeps: the messages are swinging.
 CALMER, PATIENCE = 0.98, 15
 START_CONFIDENCE = 0.8
@@ -119,12 +119,12 @@ def converge(problem: Problem, state: Beliefs | Shortlists, *, least_sweeps: int
     """Sweep until the beliefs settle, and keep the groups that are some node's likeliest."""
     gains, change, settled = [-np.inf] * 3, 0.0, False
     calmest = np.inf, 0
-    limit = MOST_SWEEPS if isinstance(state, Beliefs) else MOST_SHORTLIST_SWEEPS
+    limit, stall = (MOST_SWEEPS, STALLED) if isinstance(state, Beliefs) else (MOST_SHORTLIST_SWEEPS, SHORTLISTS_STALLED)
     for sweep in problem.run.steps("belief propagation", limit):
         before, change = change, state.sweep(problem.run)
         gains.append(state.gain)
         # The first sweep counts each edge's evidence twice, so its gain cannot be compared.
-        stalled = np.ptp(gains[-3:]) < STALLED * abs(state.gain) if sweep > 2 else False
+        stalled = np.ptp(gains[-3:]) < stall * abs(state.gain) if sweep > 2 else False
         if settled := sweep >= least_sweeps and (
             change**2 <= TOLERANCE * (before - change) or change < 1e-4 or stalled
         ):

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from planted.core.arrays import Array, compact
-from planted.numerics.chunks import Chunk, row_chunks, row_phases
+from planted.numerics.chunks import Chunk, row_chunks
 
 # The kinds of a directed edge, as its row sees it.
 OUT, IN, BOTH = range(3)
@@ -65,10 +65,6 @@ class Network:
     @cached_property
     def chunks(self) -> list[Chunk]:
         return row_chunks(self.indptr)
-
-    @cached_property
-    def phases(self) -> list[list[Chunk]]:
-        return row_phases(self.indptr)
 
     def sources(self) -> Array:
         """Return the row of each slot."""

@@ -140,6 +140,12 @@ class Spectrum:
         """Whether there are so many outliers that local moves are the better way to find the groups."""
         return self.rough_count > (MANY if self.top > STRONG else 2 * MOST_LANES)
 
+    @property
+    def may_hide_groups(self) -> bool:
+        """Whether the outliers spread wider than their gap to the bulk, so that smaller groups may lie within it."""
+        excess = np.abs(self.outliers().counted().values) - 1
+        return bool(np.ptp(excess) > excess.min())
+
     @cached_property
     def is_block_model(self) -> bool:
         """Whether there are a few outliers, spread over the graph and well apart from the bulk.

@@ -17,7 +17,7 @@ from planted.core.arrays import Array
 from planted.core.jit import inlined, kernel, signed, single, unsigned
 from planted.core.run import Run
 from planted.numerics import lanes
-from planted.numerics.chunks import Chunk, within
+from planted.numerics.chunks import Chunk, row_phases, within
 
 LOOK_AHEAD = 16
 # Beliefs stop here, well above float32's slow denormal numbers.
@@ -103,7 +103,7 @@ class Beliefs:
             return outputs
 
         parts = []
-        for phase in network.phases:
+        for phase in row_phases(network.indptr, cost=len(self._width) // 4):
             shares = lanes.padded(self.shares, self._width, 1)
             span = phase[0][0], phase[-1][1]
             parts += run.map(update, phase)

@@ -13,7 +13,7 @@ from planted.core.arrays import Array
 from planted.core.jit import inlined, kernel, signed, single, unsigned
 from planted.core.run import Run
 from planted.numerics import lanes
-from planted.numerics.chunks import Chunk, within
+from planted.numerics.chunks import Chunk, row_phases, within
 
 # A node's row is one cache line: its list's length, its groups, then `rest` and its groups' probabilities.
 LISTED = 7
@@ -48,6 +48,7 @@ class Shortlists:
         # What each slot's row last sent about each group on its list. Places that no list reaches stay unallocated.
         self._sent = np.zeros((LISTED, network.n_slots), np.float32)
         self._swept = False
+        self._phases = row_phases(network.indptr, cost=8)
 
     @property
     def probabilities(self) -> sparse.csr_array:
@@ -77,7 +78,7 @@ class Shortlists:
             return ends, inside, sums
 
         totals: list[Array] = []
-        for phase in network.phases:
+        for phase in self._phases:
             parts = [np.sum(each, axis=0) for each in zip(*run.map(update, phase), strict=True)]
             totals = [a + b for a, b in zip(totals, parts, strict=True)] if totals else parts
             self._set_shares(self.shares + (parts[0][1] - parts[0][0]) / network.n_slots)

@@ -149,8 +149,8 @@ def choose_roles(header: Sequence[str] | None, width: int, content: Callable[[in
             spare = spare[1:]
         elif content(first) == Content.TIMES != content(spare[1]) or numeric == [True, False, False]:
             raise InputError(f"{called(first)} does not look like the nodes. Name the columns with {OPTIONS}.")
-    candidates += [at for at in spare if at not in candidates]
-    if len(candidates) < (source is None) + (target is None):
+    candidates += sorted((at for at in spare if at not in candidates), key=lambda at: _is_weight(names[at]))
+    if sum(not _is_weight(names[at]) for at in candidates) < (source is None) + (target is None):
         raise InputError("there is only one column of nodes, and an edge needs two.")
     source = candidates.pop(0) if source is None else source
     target = candidates.pop(0) if target is None else target
@@ -167,6 +167,10 @@ def choose_roles(header: Sequence[str] | None, width: int, content: Callable[[in
     if guessed and not (wanted.columns or wanted.unweighted):
         notice += f" To choose otherwise, pass {OPTIONS}."
     return Roles(source, target, weight, label, notice)
+
+
+def _is_weight(name: str | None) -> bool:
+    return name in WEIGHT_WORDS and name != "w"  # After v, it is a node.
 
 
 def _weight_column(

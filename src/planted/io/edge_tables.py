@@ -79,6 +79,8 @@ def _has_header(table: Table, wanted: Wanted, notices: list[str]) -> bool:
     if any(isinstance(column, str) and not column.isdecimal() for column in wanted.columns):
         return True
     ends = named_ends(first)
+    if table.width == 2 and plain(first[1]) == "weight" and body.content(1) != Content.TEXT:
+        return True
     if ends and len(plain(first[ends[0]])) > 1 and plain(first[ends[0]]) in ("source", "from", "src"):
         return True
     if any(map(is_number, first[:2])) or _comes_again(table):

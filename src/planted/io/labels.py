@@ -1,5 +1,6 @@
 """Reading a label for each node, as `-o` and other tools write them."""
 
+import unicodedata
 from collections import Counter
 
 from planted.core.arrays import Array
@@ -64,8 +65,22 @@ def _matched(table: Table, node: int, label: int, names: list[str], notices: lis
                 given.append(value)
             elif value not in given:
                 raise table.refusal(row, f"the node {quoted(name)} already has the label {quoted(given[0])}.")
+    spellings = _spellings(Counter(value for values in found.values() for value in values), notices, file)
     if not found:
         raise InputError("it gives a label to none of the graph's nodes. Check that they have the same names.")
     if strangers:
         notices.append(f"{file}: ignored {counted(strangers, 'row')} for nodes that are not in the graph.")
-    return [found[name].pop(0) if found.get(name) else None for name in names]
+    return [spellings[found[name].pop(0)] if found.get(name) else None for name in names]
+
+
+def _spellings(counts: Counter[str], notices: list[str], file: str) -> dict[str, str]:
+    """Map each label to its commonest spelling. In codes of one or two letters, such as A and a, case counts."""
+    usual: dict[str, str] = {}
+    spellings = {}
+    for label, _ in counts.most_common():
+        folded = unicodedata.normalize("NFKC", label).casefold().rstrip(".")
+        spellings[label] = usual.setdefault(folded, label) if len(folded) > 2 else label
+    if respelled := [label for label in spellings if spellings[label] != label]:
+        more = f", and so for {counted(len(respelled) - 1, 'other spelling')}" if len(respelled) > 1 else ""
+        notices.append(f"{file}: read the label {quoted(respelled[0])} as {quoted(spellings[respelled[0]])}{more}.")
+    return spellings

@@ -32,12 +32,14 @@ def row_chunks(indptr: Array) -> list[Chunk]:
     return _split(indptr, _power_of_two_below(int(indptr[-1]) // (4 * LEAST_ENTRIES), 4 * MOST_CHUNKS_AT_ONCE))
 
 
-def row_phases(indptr: Array) -> list[list[Chunk]]:
+def row_phases(indptr: Array, cost: int = 1) -> list[list[Chunk]]:
     """Split the rows for a sweep in which each row reads its neighbours' latest values.
 
     Phases run in turn. The chunks of one phase run together, and see each other's values only once it ends.
+    `cost` is the work for an entry, against that of a plain product.
     """
     width = _power_of_two_below(int(indptr[-1]) // (PHASES * LEAST_ENTRIES), MOST_CHUNKS_AT_ONCE)
+    width = max(width, _power_of_two_below(cost * int(indptr[-1]) // (PHASES * LEAST_ENTRIES), 2))
     if width == 1:
         return [_split(indptr, 1)]
     chunks = _split(indptr, PHASES * width)
