@@ -29,15 +29,16 @@ def solve(problem: Problem, k: int | None) -> Fit:
     count = spectral.group_count(problem, k, "sdp")
     run, matrix = problem.run, problem.weighted_matrix
     inward = problem.spectrum.top >= -problem.spectrum.bottom or problem.spectrum.bottom > -1
-    candidates = []
+    candidates, start = [], None
     if count == 2 and inward:
-        halves = _halves(matrix, sdp.solve(bisection_program(matrix), run, tolerance=ROUNDING_TOLERANCE))
+        start = sdp.solve(bisection_program(matrix), run, tolerance=ROUNDING_TOLERANCE)
+        halves = _halves(matrix, start)
         if (certificate := _exact_certificate(matrix, halves, run)) and certificate.optimal:
             return _certified(problem, halves, certificate)
         candidates.append(problem.partition(halves))
     strengths = matrix.sum(axis=1)
     program = sdp.Program(matrix, strengths, 1 / strengths.sum()) if inward else sdp.Program(-matrix, strengths, 0.0)
-    vectors = sdp.solve(program, run, rank=max(16, 2 * count), tolerance=ROUNDING_TOLERANCE)
+    vectors = sdp.solve(program, run, rank=max(16, 2 * count), tolerance=ROUNDING_TOLERANCE, start=start)
     axes = _leading_axes(vectors, count - 1)
     found = problem.partition(spectral.split(problem, axes, count, beside_degrees=False))
     found = spectral.mended(problem, found) if inward else found

@@ -49,8 +49,19 @@ class Program:
         return Bound(float(multipliers.sum() - size * lowest.value), lowest.failure_probability)
 
 
-def solve(program: Program, run: Run, *, rank: int = 16, tolerance: float = 1e-5, most_sweeps: int = 1000) -> Array:
-    """Return V. Sweeps end when one gains less than `tolerance` of the value. The rank is rounded up to 2ⁿ."""
+def solve(
+    program: Program,
+    run: Run,
+    *,
+    rank: int = 16,
+    tolerance: float = 1e-5,
+    most_sweeps: int = 1000,
+    start: Array | None = None,
+) -> Array:
+    """Return V. Sweeps end when one gains less than `tolerance` of the value. The rank is rounded up to 2ⁿ.
+
+    `start` is the solution of a nearby program, at the same rank.
+    """
     matrix, width = program.matrix, lanes.width(min(rank, lanes.MOST_LANES))
     size, indptr = matrix.shape[0], matrix.indptr.astype(np.int64)
     unit = float(np.abs(matrix.data).mean()) if matrix.nnz else 1.0  # Keeps any scale of weights within float32.
@@ -58,20 +69,20 @@ def solve(program: Program, run: Run, *, rank: int = 16, tolerance: float = 1e-5
     direction = (program.direction * (program.weight / unit) ** 0.5).astype(np.float32)
     # The second half takes a phase's new rows, while its other chunks still read the first.
     vectors = lanes.zeros(2 * size, width)
-    run.rng.standard_normal(dtype=np.float32, out=vectors[:size])
+    vectors[:size] = run.rng.standard_normal((size, len(width)), np.float32) if start is None else start
     vectors[:size] /= np.linalg.norm(vectors[:size], axis=1, keepdims=True)
     phases = row_phases(indptr)
 
     def sweep(rows: Chunk) -> tuple[Array, float, float]:
         shift = np.zeros_like(total)
-        return shift, *_sweep(*arrays, direction, vectors, total, shift, len(phases[0]), *rows, width)
+        return shift, *_sweep(*arrays, direction, vectors, total, shift, len(phases[0]), (first, last), *rows, width)
 
     for _ in run.steps("solving the semidefinite program", most_sweeps):
         total, progress = (direction @ vectors[:size])[None], np.zeros(2)
         for phase in phases:
+            first, last = phase[0][0], phase[-1][1]
             for shift, *figures in run.map(sweep, phase):
                 total, progress = total + shift, progress + figures
-            first, last = phase[0][0], phase[-1][1]
             vectors[first:last] = vectors[size + first : size + last]
         if progress[0] <= tolerance * progress[1]:
             break
@@ -90,6 +101,7 @@ def _sweep(
     start_total: Array,
     moved: Array,
     side_by_side: int,
+    phase: Chunk,
     first: int,
     last: int,
     width: lanes.Width,
@@ -102,16 +114,19 @@ def _sweep(
         old = lanes.load(vectors, row, width)
         # The chunks beside this one see the same imbalance, and are assumed to correct it as this one does.
         pull = (old * direction[row] - total - shift * side_by_side) * direction[row]
+        unseen = single(0)
         for slot in range(unsigned(indptr[row]), unsigned(indptr[row + 1])):
             lanes.prefetch(vectors, indices[min(slot + unsigned(LOOK_AHEAD), final)])
             other = signed(indices[slot])
             pull += lanes.load(vectors, other + size * within(other, (first, row)), width) * values[slot]
+            unseen += abs(values[slot]) * (within(other, phase) ^ within(other, (first, last)))
         strength, new = np.sqrt(lanes.total(pull * pull)), old
         if strength > 1e-12:
             step = pull * (single(1) / strength) - old
             gained += strength * lanes.total(step * step)
             scale += strength
-            new = old + step * (1 + OVERSHOOT)
+            # Neighbours that move at the same time would make the full overshoot oscillate (Gershgorin's theorem).
+            new = old + step * min(single(1 + OVERSHOOT), 2 * strength / (strength + unseen))
             new *= single(1) / np.sqrt(lanes.total(new * new))
         lanes.store(vectors, size + row, new)
         shift += (new - old) * direction[row]
