@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import harness, quality, reading, robustness, speed  # noqa: F401  # Importing registers them.
+from benchmarks import harness, laboratory, quality, reading, robustness, speed  # noqa: F401  # Importing registers them.
 
 DOCS = Path(__file__).parent.parent / "docs" / "benchmarks.md"
 

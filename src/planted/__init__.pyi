@@ -1,6 +1,8 @@
 from . import communities as communities
 from . import estimators as estimators
+from . import lab as lab
 from . import report as report
+from . import trees as trees
 from .core.errors import InputError as InputError
 from .core.result import Certificate as Certificate
 from .core.result import Evidence as Evidence

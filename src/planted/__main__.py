@@ -1,3 +1,4 @@
-from planted.cli import main
+from planted.cli import program
 
-main(prog_name="planted")
+if __name__ == "__main__":
+    program()

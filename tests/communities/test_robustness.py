@@ -6,7 +6,7 @@ import pytest
 from graphs import overlap, partition, sparse_groups
 
 import planted
-from planted.communities import Sample, adversaries, recover
+from planted.communities import Sample, adversaries, models, recover
 from planted.communities.network import Network
 from planted.communities.triangles import count_triangles
 from planted.core.run import Run
@@ -104,3 +104,8 @@ def test_triangle_counts_match_the_matrix_square():
     with Run() as run:
         counts = network.matrix(count_triangles(network, run))
     assert np.array_equal(counts.toarray(), (matrix @ matrix).toarray() * matrix.toarray())
+
+
+def test_groups_too_faint_to_be_significant_survive_cliques_when_k_is_given():
+    sample = adversaries.add_cliques(models.sbm(10_000, degree=4, snr=1.2, rng=3))
+    assert recover(sample.graph, 2).compare(sample.truth).overlap > 0.3

@@ -1,9 +1,15 @@
 """The `planted` command. Nothing heavy is imported until a subcommand runs, so that help appears at once."""
 
+import gc
+
 import click
 
 from planted.cli.communities import communities
 from planted.cli.running import Commands
+from planted.cli.sample import sample
+from planted.cli.spectrum import spectrum
+from planted.cli.sweep import sweep
+from planted.cli.theory import theory
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -12,4 +18,15 @@ def main() -> None:
     """Find the structure hidden in noisy data, and say whether to believe it."""
 
 
-main.add_command(communities)
+for command in communities, spectrum, sample, theory, sweep:
+    main.add_command(command)
+
+
+def program() -> None:
+    """Run the command as a process of its own."""
+    # The libraries create a great many objects that live to the end. Scanning them again and again is slow.
+    gc.set_threshold(200_000)
+    try:
+        main(prog_name="planted")
+    finally:
+        gc.freeze()

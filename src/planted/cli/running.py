@@ -6,17 +6,18 @@ import threading
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, wait
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import click
 
 from planted.core.errors import InputError
-from planted.core.progress import listening
+from planted.core.progress import interruption, listening
 
 Value = TypeVar("Value")
 
 BAD_INPUT, INTERRUPTED = 2, 130
-QUIET_SECONDS = 2.0
+QUIET_SECONDS, GRACE_SECONDS = 2.0, 5.0
 # A log gets a line this often. A terminal's one line is redrawn at every tick.
 LOG_SECONDS, TICK_SECONDS = 5.0, 0.2
 
@@ -76,17 +77,19 @@ class _Progress:
             click.echo("\r\033[K", err=True, nl=False)
 
 
-def in_background(job: Callable[[], Value]) -> Value:
-    """Run a job that writes no files on another thread, while this one shows progress and watches for Ctrl-C.
+def in_background(job: Callable[[], Value], *, answers_early: bool = False) -> Value:
+    """Run a job that is safe to kill on another thread, while this one shows progress and watches for Ctrl-C.
 
     A library call or a compilation can take many seconds, and Python handles a signal only between such calls.
+    With `answers_early`, Ctrl-C first gives the job a moment to return its best answer.
     """
-    progress, outcome = _Progress(), Future[Value]()
+    progress, outcome, stopping = _Progress(), Future[Value](), threading.Event()
 
     def work() -> None:
         try:
             from planted.core.jit import on_compilation
 
+            interruption.set(stopping)
             with listening(progress.listen), on_compilation(lambda: setattr(progress, "compiling", True)):
                 outcome.set_result(job())
         except BaseException as error:
@@ -98,6 +101,10 @@ def in_background(job: Callable[[], Value]) -> Value:
             progress.show()
     except KeyboardInterrupt:
         progress.clear()
+        stopping.set()
+        with suppress(KeyboardInterrupt):
+            if answers_early and wait([outcome], GRACE_SECONDS).done:
+                return outcome.result()
         click.echo("Stopped.", err=True)
         os._exit(INTERRUPTED)  # A normal exit would wait for the job's threads.
     progress.clear()

@@ -1,5 +1,6 @@
 from . import adversaries as adversaries
 from . import models as models
+from . import theory as theory
 from .assessment import Assessment as Assessment
 from .assessment import assess as assess
 from .comparison import Comparison as Comparison
@@ -8,3 +9,7 @@ from .recovery import recover as recover
 from .result import Communities as Communities
 from .result import GroupEvidence as GroupEvidence
 from .sample import Sample as Sample
+from .spectra import OPERATORS as OPERATORS
+from .spectra import Spectrum as Spectrum
+from .spectra import spectrum as spectrum
+from .spiked import find_spike as find_spike

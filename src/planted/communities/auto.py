@@ -42,6 +42,9 @@ def _despite_cliques(problem: Problem, fit: Fit, k: int | None) -> Fit:
         if beneath.k > 1 and judge(thin, beneath.partition).significant:
             return cliques.restore(problem, thin, beneath)
     if fit.k > 1 and cliques.rests_on_cliques(problem, fit.partition) and not by_spectrum(thin).significant:
+        # Groups too faint to be significant are still a better answer to a given k than a heap of cliques is.
+        if k is not None and k <= thin.network.n_nodes and (beneath := _best_candidate(thin, k)).k == k:
+            return cliques.restore(problem, thin, beneath)
         return replace(fit, verdict=Verdict(1.0, BY_DESCRIPTION))
     return fit
 

@@ -19,10 +19,9 @@ from planted.numerics.subspace import whitening
 
 STEPS_PER_ROUND = 4
 MOST_ROUNDS = 100
-TOLERANCE = 0.01
 
 
-def leading_pairs(network: Network, count: int, run: Run) -> Eigenpairs:
+def leading_pairs(network: Network, count: int, run: Run, tolerance: float = 0.01) -> Eigenpairs:
     """Return up to `count` eigenvalues of largest size, the largest first, with their vectors over the nodes.
 
     Powers are the best filter for a bulk that is a disc, so this is plain subspace iteration.
@@ -50,7 +49,7 @@ def leading_pairs(network: Network, count: int, run: Run) -> Eigenpairs:
         order = np.argsort(-np.abs(values), kind="stable")[:count]
         values, rotation = values[order], rotation[:, order]
         squares = np.einsum("ij,ik,kj->j", rotation.conj(), image.T @ image, rotation).real
-        if (squares - np.abs(values) ** 2 <= (TOLERANCE * np.abs(values)) ** 2).all():
+        if (squares - np.abs(values) ** 2 <= (tolerance * np.abs(values)) ** 2).all():
             break
     # A complex pair spans the same plane as the real and imaginary parts of either of its vectors.
     vectors = block[:n_nodes] @ np.where(values.imag < 0, rotation.imag, rotation.real).astype(np.float32)

@@ -16,8 +16,8 @@ class Method:
 
 
 class MethodTable:
-    def __init__(self, family: str, *methods: Method) -> None:
-        self._family = family
+    def __init__(self, family: str, *methods: Method, what: str = "method") -> None:
+        self._family, self._what = family, what
         self._methods = {_plain(method.name): method for method in methods}
 
     def __iter__(self) -> Iterator[Method]:
@@ -30,7 +30,7 @@ class MethodTable:
     def find(self, name: str) -> Method:
         """Look a method up, whatever its letter case, hyphens and underscores."""
         if (method := self._methods.get(_plain(str(name)))) is None:
-            raise InputError(f"method must be one of {', '.join(self.names)}, not {name!r}.")
+            raise InputError(f"{self._what} must be one of {', '.join(self.names)}, not {name!r}.")
         return method
 
     def load(self, method: Method) -> Callable[..., Any]:

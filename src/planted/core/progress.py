@@ -3,10 +3,13 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from threading import Event
 
 Listener = Callable[[str, int], None]
 
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
+# Once this event is set, the solves of this thread end as they would at a time limit.
+interruption: ContextVar[Event | None] = ContextVar("interruption", default=None)
 
 
 @contextmanager

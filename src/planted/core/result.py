@@ -17,13 +17,17 @@ class Stop(StrEnum):
 
     CONVERGED = "converged"
     ITERATION_LIMIT = "iteration limit"
+    NODE_LIMIT = "node limit"
     TIME_LIMIT = "time limit"
+    INTERRUPTED = "interrupted"
 
     @property
     def advice(self) -> str:
         return {
             Stop.CONVERGED: "",
             Stop.ITERATION_LIMIT: "The search had not quite settled: another seed may move the least certain parts.",
+            Stop.NODE_LIMIT: "The proof reached its limit on branching: the bound holds, but is not the tightest.",
+            Stop.INTERRUPTED: "Stopped early: this is the best answer so far.",
             Stop.TIME_LIMIT: "The time limit ended the search: a longer one may find more.",
         }[self]
 
@@ -95,7 +99,12 @@ def _plain(value: Any) -> Any:
         kept = (item.name for item in fields(value) if item.metadata.get("json", True))
         return {name: _plain(getattr(value, name)) for name in kept}
     if isinstance(value, np.ndarray):
-        return _plain(value.tolist()) if value.dtype == object else value.tolist()
+        odd = value.dtype.kind in "Oc" or (value.dtype.kind == "f" and not np.isfinite(value).all())
+        return _plain(value.tolist()) if odd else value.tolist()
+    if isinstance(value, dict):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, complex):
+        return [float(value.real), float(value.imag)]
     if isinstance(value, list | tuple):
         return [_plain(item) for item in value]
     if isinstance(value, np.generic):

@@ -13,7 +13,7 @@ from threadpoolctl import ThreadpoolController
 
 from planted.core.arrays import Seed, generator
 from planted.core.errors import positive_number, whole_number
-from planted.core.progress import announce
+from planted.core.progress import announce, interruption
 from planted.core.result import Stop
 
 Item = TypeVar("Item")
@@ -64,6 +64,7 @@ class Run:
         self.notices: list[str] = []
         self.stop = Stop.CONVERGED
         self._time_limit = np.inf if time_limit is None else positive_number("time_limit", time_limit)
+        self._interruption = interruption.get()
         self._started = time.perf_counter()
         self._pool = ThreadPoolExecutor(max(self.workers - 1, 1), thread_name_prefix="planted")
 
@@ -85,10 +86,21 @@ class Run:
         return {"method": method, "stop": self.stop, "seconds": self.seconds, "notices": notices}
 
     def out_of_time(self) -> bool:
-        """Say whether the time limit has passed. The caller must then cut its work short."""
-        if self.seconds > self._time_limit:
+        """Say whether the time limit has passed, or Ctrl-C has come. The caller must then cut its work short."""
+        if self._interruption and self._interruption.is_set():
+            self.stop = Stop.INTERRUPTED
+        elif self.seconds > self._time_limit:
             self.stop = Stop.TIME_LIMIT
-        return self.stop is Stop.TIME_LIMIT
+        return self.stop in (Stop.TIME_LIMIT, Stop.INTERRUPTED)
+
+    def reached(self, limit: Stop) -> None:
+        """Record that a limit on effort ended the search, unless the clock did."""
+        if not self.out_of_time():
+            self.stop = limit
+
+    @property
+    def seconds_left(self) -> float:
+        return max(self._time_limit - self.seconds, 0.0)
 
     def steps(self, stage: str, limit: int) -> Iterator[int]:
         """Count a loop's steps until `limit` or the time limit. The first step always runs."""

@@ -136,6 +136,15 @@ class Graph:
         return f"<Graph: {counted(self.n_nodes, 'node')}, {counted(self.n_edges, 'edge')}>"
 
 
+def edge_columns(graph: Graph) -> dict[str, Array]:
+    """Return the rows as a table that reads back as the same edges."""
+    edges = graph.edges
+    columns = {"source": graph.nodes[edges.source], "target": graph.nodes[edges.target]}
+    return columns | {
+        name: each for name, each in (("weight", edges.weight), ("label", edges.label)) if each is not None
+    }
+
+
 def _all_positive(weights: Array) -> bool:
     return bool(weights.min(initial=1) > 0 and weights.max(initial=1) < np.inf)
 

@@ -87,7 +87,7 @@ def solve(
         if progress[0] <= tolerance * progress[1]:
             break
     else:
-        run.stop = Stop.ITERATION_LIMIT if run.stop is Stop.CONVERGED else run.stop
+        run.reached(Stop.ITERATION_LIMIT)
     return vectors[:size]
 
 

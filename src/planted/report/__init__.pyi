@@ -1,5 +1,9 @@
-from .communities import page as page
 from .figures import plot_adjacency as plot_adjacency
 from .figures import plot_graph as plot_graph
 from .figures import plot_sizes as plot_sizes
 from .figures import plot_spectrum as plot_spectrum
+from .images import checked_image as checked_image
+from .images import save as save
+from .pages import page as page
+from .spectra import plot_eigenvalues as plot_eigenvalues
+from .sweeps import plot_sweep as plot_sweep

@@ -1,16 +1,12 @@
 """The HTML report of a graph's groups."""
 
-from pathlib import PurePath
 from typing import Any
 
 import numpy as np
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.colors import to_hex
 from scipy import sparse
 
-from planted.communities.comparison import Comparison
 from planted.communities.result import Communities
-from planted.core.progress import announce
 from planted.graph.conversion import as_graph
 from planted.report import figures
 from planted.report.style import colours, data_url
@@ -21,9 +17,8 @@ CENTRAL_MEMBERS = 5
 LONGEST_NAME = 80
 
 
-def page(graph: Any, result: Communities, *, title: str = "the graph", comparison: Comparison | None = None) -> str:
-    """Return one self-contained HTML page that explains a result to someone who is no specialist."""
-    announce("drawing the report")
+def contents(graph: Any, result: Communities) -> dict[str, Any]:
+    """Return what the page's template shows."""
     graph = as_graph(graph)
     adjacency = figures.adjacency_of(graph, result)
     images = {
@@ -31,18 +26,14 @@ def page(graph: Any, result: Communities, *, title: str = "the graph", compariso
         "adjacency": figures.plot_adjacency(graph, result),
         "spectrum": figures.plot_spectrum(graph),
     } | ({"sizes": figures.plot_sizes(result)} if result.k > 1 else {})
-    templates = Environment(loader=PackageLoader("planted.report"), autoescape=True, undefined=StrictUndefined)
-    templates.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
-    return templates.get_template("communities.html").render(
-        title=PurePath(title).name,
-        result=result,
-        comparison=comparison,
-        images={name: data_url(figure) for name, figure in images.items()},
-        summarised=figures.is_summarised(result),
-        most_discs=figures.MOST_DRAWN_GROUPS,
-        groups=_groups(adjacency, result),
-        nodes=_least_certain(result) if result.k > 1 else [],
-    )
+    return {
+        "images": {name: data_url(figure) for name, figure in images.items()},
+        "evidence": result.evidence,
+        "summarised": figures.is_summarised(result),
+        "most_discs": figures.MOST_DRAWN_GROUPS,
+        "groups": _groups(adjacency, result),
+        "nodes": _least_certain(result) if result.k > 1 else [],
+    }
 
 
 def _name(result: Communities, node: int) -> str:
