@@ -1,11 +1,17 @@
 """Run benchmarks and print their tables."""
 
+import importlib
+import pkgutil
 import re
 from pathlib import Path
 
 import click
 
-from benchmarks import harness, laboratory, quality, reading, robustness, speed  # noqa: F401  # Importing registers them.
+from benchmarks import harness
+
+for module in pkgutil.iter_modules([str(Path(__file__).parent)]):
+    if module.name != "__main__":
+        importlib.import_module(f"benchmarks.{module.name}")  # Importing registers its benchmarks.
 
 DOCS = Path(__file__).parent.parent / "docs" / "benchmarks.md"
 

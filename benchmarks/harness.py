@@ -1,5 +1,6 @@
 """Timing, memory and tables."""
 
+import csv
 import inspect
 import multiprocessing
 import re
@@ -62,6 +63,12 @@ def timed(call: Callable[[], Any], *, warm: bool = False) -> tuple[float, Any]:
 def times(peer: float, ours: float) -> str:
     ratio = peer / ours
     return f"{ratio:,.0f}×" if ratio >= 20 else f"{ratio:.1f}×" if ratio >= 1 else f"{ratio:.2f}×"
+
+
+def known(data: Path, family: str) -> list[dict[str, str]]:
+    """Return the rows of the data folder's optimal and best-known values."""
+    with (data / "known.csv").open(encoding="utf-8") as file:
+        return [row for row in csv.DictReader(file) if row["family"] == family]
 
 
 def apart(function: Callable[..., Any], *arguments: Any) -> Any:

@@ -11,8 +11,8 @@ import numpy as np
 from benchmarks import graphs
 from benchmarks.harness import THREADS, Rows, apart, benchmark, once, timed, times, with_peak
 from planted.communities import Sample, adversaries, models, recover
-from planted.communities.sdp import bisection_program
 from planted.core.run import Run
+from planted.cuts.bisection import bisection_program
 from planted.numerics import sdp
 
 ATTACKS: dict[str, Callable[[Sample], Sample]] = {
@@ -46,12 +46,12 @@ def _value(program: sdp.Program, tolerance: float) -> float:
         return float(program.multipliers(sdp.solve(program, run, rank=32, tolerance=tolerance)).sum())
 
 
-def _with_scs(program: sdp.Program) -> float:
+def with_scs(program: sdp.Program, seconds: float = 120) -> float:
     size = len(program.direction)
     matrix = cvxpy.Variable((size, size), PSD=True)
     objective = cvxpy.sum(cvxpy.multiply(program.matrix.toarray() - program.weight, matrix))
     problem = cvxpy.Problem(cvxpy.Maximize(objective), [cvxpy.diag(matrix) == 1])
-    return float(problem.solve(cvxpy.SCS, eps=SCS_TOLERANCE, time_limit_secs=120))
+    return float(problem.solve(cvxpy.SCS, eps=SCS_TOLERANCE, time_limit_secs=seconds))
 
 
 @benchmark
@@ -59,7 +59,7 @@ def sdp_solver() -> Rows:
     for nodes in 300, 2000:
         program = bisection_program(models.sbm(nodes, degree=10, snr=2).graph.adjacency)
         best = _value(program, 1e-10)
-        (ours, value), (peer, theirs) = timed(partial(_value, program, 1e-6)), once(partial(_with_scs, program))
+        (ours, value), (peer, theirs) = timed(partial(_value, program, 1e-6)), once(partial(with_scs, program))
         errors = {"Error": f"{abs(value / best - 1):.0e}", "SCS's error": f"{abs(theirs / best - 1):.0e}"}
         yield {"Nodes": nodes, "Seconds": ours, "CVXPY with SCS": peer, "Faster by": times(peer, ours), **errors}
 

@@ -1,6 +1,9 @@
 from . import communities as communities
+from . import cuts as cuts
 from . import estimators as estimators
 from . import lab as lab
+from . import markov as markov
+from . import parities as parities
 from . import report as report
 from . import trees as trees
 from .core.errors import InputError as InputError
@@ -12,3 +15,5 @@ from .graph.conversion import as_graph as as_graph
 from .graph.graph import Edges as Edges
 from .graph.graph import Graph as Graph
 from .io.graphs import read_graph as read_graph
+from .io.uai import read_evidence as read_evidence
+from .io.uai import read_uai as read_uai

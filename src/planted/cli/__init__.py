@@ -5,6 +5,8 @@ import gc
 import click
 
 from planted.cli.communities import communities
+from planted.cli.markov import most_likely
+from planted.cli.parities import bisect, maxcut, parities
 from planted.cli.running import Commands
 from planted.cli.sample import sample
 from planted.cli.spectrum import spectrum
@@ -18,7 +20,7 @@ def main() -> None:
     """Find the structure hidden in noisy data, and say whether to believe it."""
 
 
-for command in communities, spectrum, sample, theory, sweep:
+for command in communities, spectrum, parities, maxcut, bisect, most_likely, sample, theory, sweep:
     main.add_command(command)
 
 

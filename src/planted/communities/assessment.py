@@ -8,18 +8,18 @@ from scipy import special
 
 from planted.communities.auto import choose
 from planted.communities.fit import Fit
-from planted.communities.labellings import encode_labels
 from planted.communities.partition import Partition
 from planted.communities.preparation import prepare
 from planted.communities.problem import Problem
 from planted.communities.result import GroupEvidence
-from planted.communities.significance import LEVEL, Verdict, by_description, judge, sure_gain
+from planted.communities.significance import Verdict, by_description, judge, sure_gain
 from planted.core.arrays import Seed
 from planted.core.errors import InputError
-from planted.core.result import Result
+from planted.core.result import LEVEL, Result
 from planted.core.run import Run
 from planted.core.words import counted
 from planted.graph.conversion import as_graph
+from planted.graph.labellings import encode_labels
 from planted.numerics.agreement import Agreement
 
 # Any partition computed from a graph leans a little towards its structure. To follow that structure, at least this

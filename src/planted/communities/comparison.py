@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from planted.communities.labellings import encode_labels
 from planted.core.arrays import Array
 from planted.core.errors import InputError
 from planted.core.words import counted, quoted
+from planted.graph.labellings import encode_labels
 from planted.numerics.agreement import Agreement
 
 SHOWN = 12

@@ -12,22 +12,20 @@ from planted.communities.sample import Sample
 from planted.communities.spiked import SPIKE_METHODS, Spiked, find_spike
 from planted.core.arrays import Array
 from planted.core.experiment import Content, Experiment
-from planted.graph.graph import edge_columns
-from planted.numerics.agreement import Agreement
+from planted.graph.graph import labelled_files
+from planted.numerics.agreement import label_scores
 
 
 def _score(sample: Sample, labels: Any) -> dict[str, float]:
     linked = np.diff(sample.graph.adjacency.indptr) > 0
-    groups, found = np.unique(np.asarray(labels)[linked], return_inverse=True)
-    agreement = Agreement.of(sample.truth[linked], found)
-    return {"overlap": agreement.overlap, "ami": agreement.ami, "found_k": len(groups)}
+    return label_scores(sample.truth[linked], np.asarray(labels)[linked])
 
 
 def _files(sample: Sample) -> tuple[Content, Content]:
-    truth = {"node": sample.graph.nodes, "group": sample.truth}
+    edges, truth = labelled_files(sample.graph, sample.truth)
     if sample.memberships is not None:
         truth["groups"] = np.array([" ".join(map(str, np.flatnonzero(row))) for row in sample.memberships], object)
-    return edge_columns(sample.graph), truth
+    return edges, truth
 
 
 def _theory(model: str, parameters: dict[str, Any]) -> dict[str, float]:

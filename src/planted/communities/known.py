@@ -8,7 +8,6 @@ from scipy import sparse
 
 from planted.communities.auto import choose
 from planted.communities.fit import Fit, converge, refine
-from planted.communities.labellings import encode_labels
 from planted.communities.model import Mixing
 from planted.communities.preparation import Prepared
 from planted.communities.priors import Priors
@@ -18,6 +17,7 @@ from planted.communities.shortlists import Shortlists
 from planted.core.arrays import Array, inverse_permutation
 from planted.core.errors import InputError
 from planted.core.words import counted, quoted
+from planted.graph.labellings import encode_labels
 from planted.numerics.lanes import MOST_LANES
 
 # The model is learned slowly where the signal is weak, while the beliefs hardly change.

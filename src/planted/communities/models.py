@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from planted.communities import pairs
 from planted.communities.blocks import Blocks, Matrix, Shares, checked_numbers
 from planted.communities.sample import Sample
 from planted.communities.spiked import spiked_wigner as spiked_wigner
 from planted.core.arrays import Array, Seed, generator
 from planted.core.errors import InputError, number_from, positive_number, probability, whole_number
 from planted.core.limits import check_graph_size, check_memory
+from planted.graph import pairs
 from planted.graph.graph import Edges, Graph
 
 
@@ -136,13 +136,8 @@ def erdos_renyi(nodes: int, *, degree: float, rng: Seed = 0) -> Sample:
 
 def regular(nodes: int, *, degree: int, rng: Seed = 0) -> Sample:
     """A random graph in which every node has this degree. It is close to uniform among them, not exactly so."""
-    nodes, degree = _node_count(nodes), whole_number("degree", degree, least=1)
-    if degree >= nodes or nodes * degree % 2:
-        raise InputError(
-            f"no graph has {nodes:,} nodes of degree {degree:,}: it needs more nodes, and an even product."
-        )
-    check_graph_size(nodes, nodes * degree // 2)
-    return _sample(np.zeros(nodes, np.int32), pairs.regular(nodes, degree, generator(rng)))
+    ends = pairs.regular(nodes, whole_number("degree", degree, least=1), generator(rng))
+    return _sample(np.zeros(nodes, np.int32), ends)
 
 
 def barabasi_albert(nodes: int, *, links: int, rng: Seed = 0) -> Sample:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from planted.communities import bipartite, directions, sdp
+from planted.communities import bipartite, directions
 from planted.communities.assembly import assemble
 from planted.communities.assessment import follows_structure
 from planted.communities.auto import choose
@@ -92,7 +92,9 @@ def _solve(prepared: Prepared, request: Request, run: Run) -> tuple[Problem, Fit
     if request.resolution is not None:
         fit = refine(problem, at_resolution(problem, request.resolution), hold=True)
     elif request.balanced:
-        fit = sdp.bisect(problem)
+        from planted.communities.sdp import bisect  # Its solvers are slow to load.
+
+        fit = bisect(problem)
     elif prepared.network.sides is not None:
         fit = bipartite.solve(problem, k)
     else:

@@ -12,10 +12,9 @@ from planted.communities.couplings import bethe_operator
 from planted.communities.partition import Partition
 from planted.communities.problem import Problem
 from planted.communities.rewiring import Rewiring
+from planted.core.result import LEVEL
 from planted.numerics.lanczos import Lanczos
 
-# Groups are reported when p is at most this: half the promised rate of 1 in 100.
-LEVEL = 0.005
 # The description-length test is so cautious that it needs only this part of the error rate.
 DESCRIPTION_PART = 0.1
 # Up to this many edges, the spectrum is compared with rewired graphs, because no limit law holds yet.

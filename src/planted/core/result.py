@@ -9,7 +9,11 @@ from typing import Any
 
 import numpy as np
 
+from planted.core.words import figure
+
 NOT_IN_JSON = {"json": False}
+# Structure is significant when p is at most this: half the promised rate of 1 in 100.
+LEVEL = 0.005
 
 
 class Stop(StrEnum):
@@ -53,8 +57,15 @@ class Certificate:
         """Compare a value with its bound. `whole` says that every possible value is a whole number."""
         difference = abs(value - bound)
         gap = difference / max(abs(value), abs(bound)) if difference else 0.0
-        optimal = difference < 1 if whole else gap < 1e-6
-        return cls(bound=bound, gap=gap, optimal=bool(optimal), failure_probability=failure_probability)
+        optimal = gap < 1e-6 or (whole and difference < 1 - 1e-7)
+        return cls(bound=float(bound), gap=float(gap), optimal=bool(optimal), failure_probability=failure_probability)
+
+    def sentence(self, answer: str, better: str) -> str:
+        """Say what is proved. `better` is "less" or "more"."""
+        doubt = f", except with probability {self.failure_probability:.1g}" if self.failure_probability else ""
+        if self.optimal:
+            return f"This is proved to be the best {answer}{doubt}."
+        return f"No {answer} has {better} than {figure(self.bound)}{doubt}: a gap of {100 * self.gap:.3g}%."
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)

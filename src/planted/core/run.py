@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cache
 from typing import Any, Self, TypeVar
 
@@ -97,6 +98,13 @@ class Run:
         """Record that a limit on effort ended the search, unless the clock did."""
         if not self.out_of_time():
             self.stop = limit
+
+    @contextmanager
+    def optional(self) -> Iterator[None]:
+        """Within this context, a limit on iterations is part of the plan, and is not reported."""
+        before = self.stop
+        yield
+        self.stop = before if self.stop is Stop.ITERATION_LIMIT else self.stop
 
     @property
     def seconds_left(self) -> float:

@@ -10,3 +10,8 @@ def quoted(value: object, limit: int = 40) -> str:
     """Quote a user's text on one short line, with nothing that a terminal would act on."""
     text = "".join(letter if letter.isprintable() else "?" for letter in str(value)[: limit + 1])
     return f'"{text[:limit]}..."' if len(text) > limit else f'"{text}"'
+
+
+def figure(number: float) -> str:
+    """Write a value to seven digits, or in full if it is a whole number."""
+    return f"{number:,.0f}" if 0 < abs(number) < 1e15 and number % 1 == 0 else f"{number + 0.0:,.7g}"

@@ -145,6 +145,11 @@ def edge_columns(graph: Graph) -> dict[str, Array]:
     }
 
 
+def labelled_files(graph: Graph, labels: Array) -> tuple[dict[str, Array], dict[str, Array]]:
+    """Return the tables of a graph's edges, and of its nodes' groups."""
+    return edge_columns(graph), {"node": graph.nodes, "group": labels}
+
+
 def _all_positive(weights: Array) -> bool:
     return bool(weights.min(initial=1) > 0 and weights.max(initial=1) < np.inf)
 

@@ -7,6 +7,9 @@ from planted.core.arrays import Array
 from planted.core.jit import kernel, unsigned
 from planted.core.words import counted
 
+# How the notices of the rules that merge rows begin.
+MERGING = ("Added ", "Made one edge", "Set aside ")
+
 
 def merge_rows(n_nodes: int, source: Array, target: Array, weight: Array | None) -> tuple[sparse.csr_array, list[str]]:
     """Return the undirected view of the rows, and a notice for each rule that changed something.

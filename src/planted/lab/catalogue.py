@@ -10,7 +10,7 @@ import numpy as np
 from planted.core.errors import InputError
 from planted.core.experiment import Experiment
 
-FAMILIES = ("communities", "trees")
+FAMILIES = ("communities", "trees", "parities", "cuts", "markov")
 
 # An adversary's name, and its keywords.
 Attack = tuple[str, dict[str, Any]]

@@ -80,3 +80,10 @@ class Agreement:
         """Accuracy, rescaled so that guessing among the first labelling's k groups gives 0: |2a − 1| for two."""
         k = np.count_nonzero(self._margins[0])
         return max((k * self.accuracy - 1) / (k - 1), 0.0) if k > 1 else self.accuracy
+
+
+def label_scores(truth: Array, labels: Array) -> dict[str, float]:
+    """Score labels of any kind against true ones, which are numbered from 0."""
+    groups, found = np.unique(labels, return_inverse=True)
+    agreement = Agreement.of(truth, found)
+    return {"overlap": agreement.overlap, "ami": agreement.ami, "found_k": len(groups)}

@@ -91,6 +91,12 @@ def solve(
     return vectors[:size]
 
 
+def leading_axes(vectors: Array, count: int) -> Array:
+    """Return the coordinates of a solution's rows along the directions in which they spread most."""
+    centred = vectors - vectors.mean(axis=0)
+    return centred @ np.linalg.eigh(centred.T @ centred)[1][:, ::-1][:, :count]
+
+
 @kernel
 def _sweep(
     indptr: Array,

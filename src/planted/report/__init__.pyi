@@ -5,5 +5,6 @@ from .figures import plot_spectrum as plot_spectrum
 from .images import checked_image as checked_image
 from .images import save as save
 from .pages import page as page
+from .parities import plot_signs as plot_signs
 from .spectra import plot_eigenvalues as plot_eigenvalues
 from .sweeps import plot_sweep as plot_sweep

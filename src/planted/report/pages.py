@@ -15,6 +15,9 @@ from planted.report.style import data_url
 # For each kind of result, its page's heading and the function that gives its sections.
 PAGES = {
     "Spectrum": ("Spectrum of", "spectra:sections"),
+    "Labelling": ("Labels for", "parities:sections"),
+    "Cut": ("A cut of", "parities:sections"),
+    "Assignment": ("The most likely assignment of", "parities:assignment_sections"),
 }
 
 

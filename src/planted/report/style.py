@@ -15,6 +15,7 @@ INK, NOISE, SIGNAL = "#24292f", "#b6bec7", "#d1495b"
 _PAIRS = np.array([colormaps["tab20"](at)[:3] for at in range(20) if at not in (14, 15)])  # Grey is for no group.
 PALETTE = np.concatenate([_PAIRS[::2], _PAIRS[1::2]])
 DOTS_PER_INCH = 130
+MOST_CELLS = 300
 
 
 def colours(labels: Array) -> Array:
@@ -38,3 +39,11 @@ def data_url(figure: Figure) -> str:
     image = io.BytesIO()
     figure.savefig(image, format="png", dpi=DOTS_PER_INCH, metadata={"Software": None})
     return "data:image/png;base64," + base64.b64encode(image.getvalue()).decode()
+
+
+def binned(rows: Array, columns: Array, weights: Array | None, shape: tuple[int, int]) -> Array:
+    """Shrink a sparse matrix to an image, in which each cell is the mean of a block."""
+    cells = [min(size, MOST_CELLS) for size in shape]
+    down, across = (np.arange(size) * count // size for size, count in zip(shape, cells, strict=True))
+    sums = np.bincount(down[rows] * cells[1] + across[columns], weights, cells[0] * cells[1])
+    return sums.reshape(cells) / np.outer(np.bincount(down), np.bincount(across))

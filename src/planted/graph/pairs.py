@@ -3,6 +3,7 @@
 import numpy as np
 
 from planted.core.arrays import Array
+from planted.core.errors import InputError, whole_number
 from planted.core.jit import kernel, signed
 from planted.core.limits import check_graph_size
 from planted.numerics import lanes
@@ -78,6 +79,11 @@ def by_weight(nodes: Array, weights: Array, expected: float, rng: np.random.Gene
 
 def regular(nodes: int, degree: int, rng: np.random.Generator) -> Pairs:
     """Pair the edges' ends at random, then switch each loop or repeat with a random edge."""
+    if whole_number("degree", degree, least=0) >= whole_number("nodes", nodes, least=2) or nodes * degree % 2:
+        raise InputError(
+            f"no graph has {nodes:,} nodes of degree {degree:,}: it needs more nodes, and an even product."
+        )
+    check_graph_size(nodes, nodes * degree // 2)
     if degree > (nodes - 1) / 2:  # Switches are easy to find only in the sparser of a graph and its complement.
         absent = np.zeros((nodes, nodes), np.bool_)
         absent[regular(nodes, nodes - 1 - degree, rng)] = True
