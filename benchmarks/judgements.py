@@ -119,19 +119,15 @@ def gset(data: Path) -> Rows:
         yield row
 
 
-def _toulbar2(path: Path) -> tuple[float, bool]:
+def _toulbar2(path: Path, tuned: bool) -> tuple[float, bool]:
     import pytoulbar2
 
-    problem = pytoulbar2.CFN(resolution=7)
-    problem.Option.pwc, problem.Option.hve, problem.Option.elimDegree, problem.Option.elimDegree_preprocessing = (
-        1,
-        32,
-        3,
-        8,
-    )
+    problem, limit = pytoulbar2.CFN(resolution=7), 5
+    for option, value in {"pwc": 1, "hve": 32, "elimDegree": 3, "elimDegree_preprocessing": 8}.items() if tuned else ():
+        setattr(problem.Option, option, value)
     problem.Read(str(path))
-    seconds = once(partial(problem.Solve, timeLimit=10))[0]
-    return seconds, seconds < 9.5
+    seconds = once(partial(problem.Solve, timeLimit=limit))[0]
+    return seconds, seconds < 0.95 * limit
 
 
 @benchmark
@@ -140,7 +136,9 @@ def uai(data: Path) -> Rows:
         path = data / row["file"]
         observed = planted.read_evidence(path.with_suffix(".evid")) if "given" in row["quantity"] else None
         solve = partial(planted.markov.most_likely, planted.read_uai(path), observed, prove=True, workers=THREADS)
-        (seconds, result), (peer, proved) = timed(solve, warm=True), apart(_toulbar2, path)
+        (seconds, result), (peer, proved) = timed(solve, warm=True), apart(_toulbar2, path, False)
+        if peer > seconds / 4:
+            peer, proved = min((peer, proved), apart(_toulbar2, path, True), key=lambda run: (not run[1], run[0]))
         right = result.certificate.optimal and abs(result.value - float(row["value"])) < 1e-4
         ours = {"Model": path.stem, "Right and proved": right, "Stage": result.stage, "Seconds": seconds}
         yield ours | {"toulbar2": peer, "It proved": proved, "Faster by": times(peer, seconds)}

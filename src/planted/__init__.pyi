@@ -1,3 +1,5 @@
+from . import cliques as cliques
+from . import clustering as clustering
 from . import communities as communities
 from . import cuts as cuts
 from . import estimators as estimators

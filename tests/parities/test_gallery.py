@@ -20,5 +20,5 @@ def test_the_worked_examples():
     image, _, result = denoising.measure(60)
     assert result.certificate.optimal
     assert np.mean(result.labels != image.ravel()) < 0.05
-    assert deduplication.measure().labels.tolist() == [0, 0, 0, 1, 1, 2, 2, 3]
+    assert deduplication.measure().labels.tolist() == [0, 0, 0, 2, 2, 1, 1, 3]
     assert map_stages.measure("stereo", 5)[0] > map_stages.measure("spin glass", 5)[0]

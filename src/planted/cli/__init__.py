@@ -4,6 +4,8 @@ import gc
 
 import click
 
+from planted.cli.cliques import biclique, clique
+from planted.cli.clustering import kmeans, kmedian
 from planted.cli.communities import communities
 from planted.cli.markov import most_likely
 from planted.cli.parities import bisect, maxcut, parities
@@ -20,7 +22,21 @@ def main() -> None:
     """Find the structure hidden in noisy data, and say whether to believe it."""
 
 
-for command in communities, spectrum, parities, maxcut, bisect, most_likely, sample, theory, sweep:
+for command in (
+    communities,
+    spectrum,
+    parities,
+    maxcut,
+    bisect,
+    most_likely,
+    clique,
+    biclique,
+    kmeans,
+    kmedian,
+    sample,
+    theory,
+    sweep,
+):
     main.add_command(command)
 
 

@@ -24,6 +24,24 @@ def _together(*options: Callable[[Command], Command]) -> Callable[[Command], Com
     return decorate
 
 
+table_reading = _together(
+    click.option("--header/--no-header", default=None, help="Whether the first row names the columns."),
+    click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
+    click.option("--encoding", metavar="NAME", help="The text's encoding, such as shift_jis."),
+    click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark, where 1,234 leaves it open."),
+)
+point_reading = _together(
+    click.option("--columns", metavar="A,B", help="The columns to use. By default, all numbers but ids and labels."),
+    click.option("--standardize", is_flag=True, help="Scale each column to mean 0 and variance 1."),
+    table_reading,
+)
+matrix_reading = _together(
+    click.option("--layout", type=click.Choice(["matrix", "entries"]), help="By default this is worked out."),
+    click.option("--row", metavar="COLUMN", help="In a list of entries, the column that names the row."),
+    click.option("--column", metavar="COLUMN", help="The one that names the column."),
+    click.option("--value", metavar="COLUMN", help="The one that holds the value."),
+    table_reading,
+)
 graph_reading = _together(
     click.option(
         "--source", metavar="COLUMN", help="The column of each edge's first node: a name, or a number from 1."
@@ -33,10 +51,7 @@ graph_reading = _together(
     click.option("--unweighted", is_flag=True, help="Ignore the weights."),
     click.option("--label", metavar="COLUMN", help="A column or attribute that sorts the edges into categories."),
     click.option("--bipartite", is_flag=True, help="Sources and targets, or rows and columns, are two kinds of node."),
-    click.option("--header/--no-header", default=None, help="Whether the first row names the columns."),
-    click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
-    click.option("--encoding", metavar="NAME", help="The text's encoding, such as shift_jis."),
-    click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark, where 1,234 leaves it open."),
+    table_reading,
 )
 seed = click.option("--seed", "rng", type=click.IntRange(0), default=0, metavar="N", help="The random seed.")
 solving = _together(

@@ -101,10 +101,10 @@ class Run:
 
     @contextmanager
     def optional(self) -> Iterator[None]:
-        """Within this context, a limit on iterations is part of the plan, and is not reported."""
+        """Within this context, a limit on effort is part of the plan, and is not reported."""
         before = self.stop
         yield
-        self.stop = before if self.stop is Stop.ITERATION_LIMIT else self.stop
+        self.stop = before if self.stop in (Stop.ITERATION_LIMIT, Stop.NODE_LIMIT) else self.stop
 
     @property
     def seconds_left(self) -> float:

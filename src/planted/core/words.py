@@ -1,5 +1,8 @@
 """Wording that summaries, notices and errors share."""
 
+from collections.abc import Sequence
+from typing import Any
+
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:
     """Write "1 node" or "5,000 nodes"."""
@@ -15,3 +18,8 @@ def quoted(value: object, limit: int = 40) -> str:
 def figure(number: float) -> str:
     """Write a value to seven digits, or in full if it is a whole number."""
     return f"{number:,.0f}" if 0 < abs(number) < 1e15 and number % 1 == 0 else f"{number + 0.0:,.7g}"
+
+
+def listed(names: Sequence[object] | Any, most: int = 8) -> str:
+    """Quote the first few of some names."""
+    return ", ".join(map(quoted, names[:most])) + (f" and {len(names) - most:,} more" if len(names) > most else "")

@@ -126,14 +126,18 @@ class Graph:
     @cached_property
     def name_order(self) -> Array:
         """The nodes' positions, sorted by name. Solving in this order makes answers independent of row order."""
-        if self.nodes.dtype.kind in "iuf" or all(isinstance(name, Integral) for name in self.nodes):
-            return np.argsort(self.nodes, kind="stable").astype(np.int32)
-        from planted.graph.names import text_order  # Arrow loads only where names are text.
-
-        return text_order([name if type(name) is str else repr(name) for name in self.nodes.tolist()])
+        return name_order(self.nodes)
 
     def __repr__(self) -> str:
         return f"<Graph: {counted(self.n_nodes, 'node')}, {counted(self.n_edges, 'edge')}>"
+
+
+def name_order(names: Array) -> Array:
+    if names.dtype.kind in "iuf" or all(isinstance(name, Integral) for name in names):
+        return np.argsort(names, kind="stable").astype(np.int32)
+    from planted.graph.names import text_order  # Arrow loads only where names are text.
+
+    return text_order([name if type(name) is str else repr(name) for name in names.tolist()])
 
 
 def edge_columns(graph: Graph) -> dict[str, Array]:

@@ -7,7 +7,7 @@ from planted.core.errors import InputError
 from planted.core.words import counted, quoted
 from planted.graph.columns import Wanted
 from planted.graph.graph import Graph
-from planted.io import documents, matrix_files, numbered
+from planted.io import array_files, documents, matrix_files, numbered
 from planted.io.delimited import read_delimited
 from planted.io.edge_tables import from_edge_table
 from planted.io.layout import COMMENT
@@ -18,7 +18,7 @@ from planted.io.tables import binary_table
 
 # Each text format's opening, and its reader. Text that opens like none of them is a table.
 TEXT_FORMATS = [
-    (matrix_files.MATRIX_MARKET, matrix_files.read_matrix_market),
+    (array_files.MATRIX_MARKET, matrix_files.read_matrix_market),
     (documents.XML, documents.read_xml),
     (documents.JSON, documents.read_json),
     (documents.GML, documents.read_gml),
@@ -81,7 +81,7 @@ def read_graph(
 def _parse(
     data: bytes, wanted: Wanted, sheet: str | int | None, encoding: str | None, notices: list[str]
 ) -> Graph | Table:
-    if matrix_files.is_numpy(data):
+    if array_files.is_numpy(data) or array_files.MATLAB.match(data):
         return matrix_files.read_numpy(data, wanted, notices)
     if table := binary_table(data, sheet, notices):
         return table

@@ -25,8 +25,11 @@ def read_table(
     """Read a table from a file, or from standard input for "-". Choices that were made are added to `notices`."""
     notices = [] if notices is None else notices
     with blaming(path):
-        data = read_bytes(path)
-        return binary_table(data, sheet, notices) or read_delimited(as_utf8(data, encoding, notices))
+        return parse_table(read_bytes(path), sheet, encoding, notices)
+
+
+def parse_table(data: bytes, sheet: str | int | None, encoding: str | None, notices: list[str]) -> Table:
+    return binary_table(data, sheet, notices) or read_delimited(as_utf8(data, encoding, notices))
 
 
 def binary_table(data: bytes, sheet: str | int | None, notices: list[str]) -> Table | None:

@@ -18,7 +18,7 @@ from planted.core.limits import memory_limit
 from planted.core.run import Run
 from planted.numerics.branching import MOST_NODES
 
-STEPS_PER_ROUND = 25
+STEPS_PER_ROUND, FULL_EVERY = 24, 12
 SPARE_VECTORS = 4
 OVER_RELAXATION = 1.6
 HILDRETH_SWEEPS = 3
@@ -122,7 +122,9 @@ def minimise(
     """
     bounds = [-np.inf]
     for turn in run.steps("solving the semidefinite program", most_rounds):
-        for _ in range(STEPS_PER_ROUND):
+        for step in range(STEPS_PER_ROUND):
+            if step % FULL_EVERY == 0:
+                state.basis = None  # Krylov steps are slow to notice a new direction, and the bound then stalls.
             projected = _project(state.point - state.dual - cost / state.penalty, spectral, state)
             parts = state.rows.indptr, state.rows.indices, state.rows.data, state.limits, state.multipliers
             apart, moved = _polyhedral_step(projected, state.point, state.dual, state.lower, state.upper, *parts)

@@ -80,8 +80,14 @@ def _search(graph: Signed, k: int | None, anchors: int, labels: Array, rng: np.r
 
 def _coarsened(graph: Signed, k: int | None, anchors: int, labels: Array, rng: np.random.Generator) -> Array:
     free = graph.second < graph.n_nodes - anchors
-    inside = graph.keeping((labels[graph.first] == labels[graph.second]) & free)
-    pieces = compact(_moved(inside, None, 0, np.arange(graph.n_nodes), np.zeros(1), rng))
+    inside = graph.keeping((labels[graph.first] == labels[graph.second]) & free & (graph.weights > 0))
+    # Each node joins the neighbour that matters most to them both. Hubs seldom do, so the pieces stay small.
+    ties = inside.weights**2 / (inside.strengths[inside.first] * inside.strengths[inside.second])
+    ties, closest = ties * rng.uniform(0.5, 1, len(ties)), np.zeros(graph.n_nodes)
+    for ends in inside.first, inside.second:
+        np.maximum.at(closest, ends, ties)
+    chosen = (ties == closest[inside.first]) * 1 + (ties == closest[inside.second])
+    pieces = compact(inside.follow(np.flatnonzero(chosen + (rng.random(len(ties)) < 0.6) >= 2))[0])
     if pieces.max() + 1 > 0.95 * graph.n_nodes:
         return labels
     coarse, grouping = graph.merged(pieces), np.empty(pieces.max() + 1, np.int64)

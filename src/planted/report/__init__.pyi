@@ -1,3 +1,5 @@
+from .cliques import plot_block as plot_block
+from .clustering import plot_clusters as plot_clusters
 from .figures import plot_adjacency as plot_adjacency
 from .figures import plot_graph as plot_graph
 from .figures import plot_sizes as plot_sizes

@@ -16,6 +16,10 @@ from planted.report.style import data_url
 PAGES = {
     "Spectrum": ("Spectrum of", "spectra:sections"),
     "Labelling": ("Labels for", "parities:sections"),
+    "Clique": ("A clique in", "cliques:sections"),
+    "Biclique": ("A block in", "cliques:block_sections"),
+    "Clustering": ("Clusters in", "clustering:sections"),
+    "Medoids": ("Clusters in", "clustering:sections"),
     "Cut": ("A cut of", "parities:sections"),
     "Assignment": ("The most likely assignment of", "parities:assignment_sections"),
 }
