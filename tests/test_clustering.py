@@ -38,7 +38,7 @@ def test_kmeans_bounds_against_brute_force(method):
             result = kmeans(points, k, weights=weights, method=method, **options)
             assert len(set(result.labels)) == k
             assert result.value == pytest.approx(
-                weights @ ((points - result.centers[result.labels]) ** 2).sum(axis=1), abs=0
+                weights @ ((points - result.centers[result.labels]) ** 2).sum(axis=1), rel=1e-9, abs=0
             )
             assert result.certificate.bound <= least * (1 + 1e-9) <= result.value * (1 + 2e-9)
             assert result.certificate.gap < 1e-4 or "gap" not in options

@@ -19,3 +19,8 @@ from .graph.graph import Graph as Graph
 from .io.graphs import read_graph as read_graph
 from .io.uai import read_evidence as read_evidence
 from .io.uai import read_uai as read_uai
+from . import completion as completion
+from . import signals as signals
+from .io.alist import read_alist as read_alist
+from . import tensors as tensors
+from . import moments as moments

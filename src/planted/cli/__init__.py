@@ -9,6 +9,10 @@ from planted.cli.clustering import kmeans, kmedian
 from planted.cli.communities import communities
 from planted.cli.markov import most_likely
 from planted.cli.parities import bisect, maxcut, parities
+from planted.cli.completion import complete
+from planted.cli.moments import hmm, mixture, topics
+from planted.cli.signals import align, decode, sparse
+from planted.cli.tensors import tensor
 from planted.cli.running import Commands
 from planted.cli.sample import sample
 from planted.cli.spectrum import spectrum
@@ -22,21 +26,11 @@ def main() -> None:
     """Find the structure hidden in noisy data, and say whether to believe it."""
 
 
-for command in (
-    communities,
-    spectrum,
-    parities,
-    maxcut,
-    bisect,
-    most_likely,
-    clique,
-    biclique,
-    kmeans,
-    kmedian,
-    sample,
-    theory,
-    sweep,
-):
+COMMANDS = [
+    *(communities, spectrum, parities, maxcut, bisect, most_likely, clique, biclique, kmeans, kmedian),
+    *(complete, sparse, decode, align, tensor, topics, mixture, hmm, sample, theory, sweep),
+]
+for command in COMMANDS:
     main.add_command(command)
 
 

@@ -25,6 +25,9 @@ LOG_SECONDS, TICK_SECONDS = 5.0, 0.2
 class Commands(click.Group):
     """A group whose commands end with one line and the documented status, never a traceback, on bad input."""
 
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)

@@ -36,9 +36,7 @@ class Binary:
             advice = "Fill it in." if np.isnan(value) else "Pass --threshold T to count values of T or more as 1."
             raise InputError(f"the matrix must hold 0 and 1, and {place} has {value:g}. {advice}")
         shape = data.values.shape
-        places = (
-            tuple(each[ones] for each in given.coords) if listed else np.divmod(np.flatnonzero(ones), shape[1])
-        )
+        places = tuple(each[ones] for each in given.coords) if listed else np.divmod(np.flatnonzero(ones), shape[1])
         matrix = sparse.csr_array(
             (np.ones(len(places[0]), np.float32), tuple(each.astype(np.int32) for each in places)), shape=shape
         )

@@ -24,7 +24,9 @@ def most_likely(data: Binary, prove: bool, gap: float, run: Run) -> tuple[Block,
     for columns in starts(data, run, lambda: max(scores) > DECISIVE):
         blocks.append(climb(data, columns, even=False)[0])
         # Beside a very large block, the rest of the matrix also beats what the degrees expect, though it is sparse.
-        dense = data.ones_in(blocks[-1]) * np.prod(data.matrix.shape, dtype=float) > 1.2 * data.matrix.nnz * np.prod([*map(len, blocks[-1])])
+        dense = data.ones_in(blocks[-1]) * np.prod(data.matrix.shape, dtype=float) > 1.2 * data.matrix.nnz * np.prod(
+            [*map(len, blocks[-1])]
+        )
         scores.append(data.surprise(blocks[-1]) if dense else -np.inf)
     densest = np.flatnonzero(data.degrees[1] >= data.degrees[1].mean())
     leading = [densest, *(blocks[at][1] for at in np.argsort(scores, kind="stable")[-3:])]

@@ -41,9 +41,7 @@ class Clustering(Result):
 
     def summary(self) -> str:
         found = f"{counted(len(self.labels), 'point')} in {counted(self.k, 'cluster')}"
-        lines = [
-            f"{found} have a sum of squares of {figure(self.value)}."
-        ]
+        lines = [f"{found} have a sum of squares of {figure(self.value)}."]
         if self.evidence and self.evidence.significant:
             ratio = np.exp(self.evidence.gaps[self.k - 1])
             lines.append(

@@ -155,9 +155,7 @@ def by_lp(points: Points, k: int, best: Incumbent, prove: bool, run: Run) -> tup
     from planted.numerics.lp import LinearProgram
 
     if (size := len(points)) > MOST_LP:
-        raise InputError(
-            f"the lp method takes up to {MOST_LP} points, not {size:,}. The sdp method takes any number."
-        )
+        raise InputError(f"the lp method takes up to {MOST_LP} points, not {size:,}. The sdp method takes any number.")
     weights, (first, second) = points.weights / points.weights.mean(), np.triu_indices(size)
     costs = ((points.values[first] - points.values[second]) ** 2).sum(axis=1) * weights[first] * points.weights[second]
     program, flags, apart = (

@@ -9,9 +9,13 @@ def counted(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
+def printable(text: str) -> str:
+    return "".join(letter if letter.isprintable() else "?" for letter in text)
+
+
 def quoted(value: object, limit: int = 40) -> str:
     """Quote a user's text on one short line, with nothing that a terminal would act on."""
-    text = "".join(letter if letter.isprintable() else "?" for letter in str(value)[: limit + 1])
+    text = printable(str(value)[: limit + 1])
     return f'"{text[:limit]}..."' if len(text) > limit else f'"{text}"'
 
 

@@ -48,6 +48,24 @@ class Labelled:
         entries = np.ones(len(down)) if values is None else values, (down, across - height)
         return cls(sparse.coo_array(entries, shape=(height, len(names) - height)), names[:height], names[height:])
 
+    def filled(self, fitted: Array) -> Array:
+        """Write the observed entries over a fit, and return it. Repeats are averaged."""
+        if isinstance(self.values, np.ndarray):
+            return np.where(np.isnan(self.values), fitted, self.values)
+        places, values = self.averaged()
+        fitted[places] = values
+        return fitted
+
+    def averaged(self) -> tuple[tuple[Array, ...], Array]:
+        """Return the places of the observed entries, in row order, and the mean value at each."""
+        if isinstance(self.values, np.ndarray):
+            places = np.nonzero(~np.isnan(self.values))
+            return places, self.values[places].astype(np.float64)
+        known = ~np.isnan(self.values.data)
+        entries = self.values.data[known] + 1j, tuple(each[known] for each in self.values.coords)
+        sums = sparse.csr_array(entries, shape=self.values.shape).tocoo()  # The imaginary part counts the repeats.
+        return sums.coords, sums.data.real / sums.data.imag
+
     def by_name(self) -> tuple["Labelled", Array, Array]:
         """Return the matrix with its rows and columns sorted by name, and where each of those was."""
         down, across = name_order(self.rows), name_order(self.columns)

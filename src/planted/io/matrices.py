@@ -15,6 +15,7 @@ from planted.io.edge_tables import NODE_WORDS
 from planted.io.records import Reading, is_index, is_numeric, is_word, title, with_gaps
 from planted.io.sources import PathLike, blaming, read_bytes
 from planted.io.table import Table
+from planted.io.tables import read_table
 
 NAME_WORDS = NODE_WORDS | {"row", "col", "column", "source", "target", "from", "to", "i", "j", "condition", "sample"}
 # Row, column and value, each by name or by number from 1.
@@ -113,3 +114,14 @@ def _whole(table: Table, reading: Reading, zero_blanks: bool) -> Labelled:
     columns = np.array(table.header[named:], object) if table.header else numbered(values.shape[1], 0)
     reading.notices.append(f"Read a matrix of {len(rows):,} rows and {len(columns):,} columns.")
     return Labelled(np.nan_to_num(values) if zero_blanks else values, rows, columns)
+
+
+def read_pairs(path: PathLike, encoding: str | None) -> tuple[Array, Array]:
+    """Read the names of some rows and columns, from a table's first two columns."""
+    table = read_table(path, encoding=encoding)
+    with blaming(path):
+        if table.width < 2:
+            raise InputError("it needs two columns: the row, and the column.")
+        table = Reading().headed(table, all(_stem(cell) in NAME_WORDS for cell in table.row(0)[:2]) or None)
+        rows, columns = (pc.utf8_trim_whitespace(table.text(at).fill_null("")).to_numpy() for at in (0, 1))
+        return rows, columns

@@ -151,6 +151,19 @@ def read_records(path: PathLike, reading: Reading, columns: Sequence[str] = (), 
         return Records(values, [title(table, at) for at in chosen], table)
 
 
+def read_numbers(path: PathLike, reading: Reading, array: str | None = None) -> Any:
+    """Read a matrix, dense or sparse, in which every column counts. Only a first column of row names is left out."""
+    with blaming(path):
+        table = reading.load(read_bytes(path), array)
+        if not isinstance(table, Table):
+            if array is None and table.ndim not in (1, 2):
+                raise InputError(f"the array must have 1 or 2 dimensions, and it has shape {table.shape}.")
+            return table.tocsc() if hasattr(table, "tocsc") else table.reshape(len(table), -1)
+        table = reading.headed(table)
+        named = table.width > 1 and (not is_numeric(table, 0) or (table.header is not None and is_index(table, 0)))
+        return np.column_stack([table.numbers(at, "entry") for at in range(named, table.width)])
+
+
 def _measurements(table: Table, reading: Reading) -> list[int]:
     numeric = [at for at in range(table.width) if is_numeric(table, at)]
     chosen = [at for at in numeric if not is_index(table, at) and plain(title(table, at)) not in LABEL_WORDS]

@@ -10,7 +10,19 @@ import numpy as np
 from planted.core.errors import InputError
 from planted.core.experiment import Experiment
 
-FAMILIES = ("communities", "trees", "parities", "cuts", "markov", "cliques", "clustering")
+FAMILIES = (
+    "communities",
+    "trees",
+    "parities",
+    "cuts",
+    "markov",
+    "cliques",
+    "clustering",
+    "completion",
+    "signals",
+    "tensors",
+    "moments",
+)
 
 # An adversary's name, and its keywords.
 Attack = tuple[str, dict[str, Any]]

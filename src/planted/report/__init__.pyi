@@ -10,3 +10,4 @@ from .pages import page as page
 from .parities import plot_signs as plot_signs
 from .spectra import plot_eigenvalues as plot_eigenvalues
 from .sweeps import plot_sweep as plot_sweep
+from .recovery import plot_factors as plot_factors

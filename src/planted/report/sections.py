@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -9,6 +10,9 @@ from matplotlib.figure import Figure
 from planted.core.arrays import Array
 from planted.core.result import Certificate
 from planted.core.words import figure
+
+if TYPE_CHECKING:
+    from planted.trees.reconstruction import Reconstruction
 
 MOST_ROWS, LONGEST_CELL = 200, 200
 
@@ -41,3 +45,8 @@ def bound_section(value: float, certificate: Certificate) -> Section:
     )
     row = [figure(value), figure(certificate.bound), f"{certificate.gap:.4%}", "yes" if certificate.optimal else "no"]
     return Section("Could any answer be better?", caption, table=[["This answer", "Bound", "Gap", "Proved best"], row])
+
+
+def root_sections(_: object, result: "Reconstruction") -> list[Section]:
+    columns = {"label": np.arange(len(result.probabilities)), "probability": result.probabilities}
+    return [Section("The root", "The chance of each label, if the broadcast model holds.", table=table_of(columns))]

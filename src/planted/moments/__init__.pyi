@@ -1,0 +1,11 @@
+from . import models as models
+from .chains import HiddenChain as HiddenChain
+from .chains import hmm as hmm
+from .documents import Topics as Topics
+from .documents import topics as topics
+from .methods import METHODS as METHODS
+from .methods import MIXTURE_METHODS as MIXTURE_METHODS
+from .mixtures import Mixture as Mixture
+from .mixtures import mixture as mixture
+from .views import Views as Views
+from .views import multiview as multiview

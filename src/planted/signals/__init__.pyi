@@ -1,0 +1,11 @@
+from . import models as models
+from . import theory as theory
+from .alignment import Alignment as Alignment
+from .alignment import align as align
+from .decoding import Decoding as Decoding
+from .decoding import decode as decode
+from .methods import ALIGN_METHODS as ALIGN_METHODS
+from .methods import DECODE_METHODS as DECODE_METHODS
+from .methods import SPARSE_METHODS as SPARSE_METHODS
+from .pursuit import SparseSignal as SparseSignal
+from .pursuit import sparse as sparse
