@@ -10,6 +10,8 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 Rows = Iterator[dict[str, Any]]
 
 THREADS = 2
@@ -41,9 +43,15 @@ def run(name: str, data: Path | None) -> str:
 
 
 def _cell(value: Any) -> str:
-    if isinstance(value, bool):
+    if isinstance(value, bool | np.bool_):
         return "yes" if value else "no"
-    return f"{value:.3f}" if isinstance(value, float) else f"{value:,}" if isinstance(value, int) else str(value)
+    return (
+        f"{value:.3f}"
+        if isinstance(value, float)
+        else f"{value:,}"
+        if isinstance(value, int | np.integer)
+        else str(value)
+    )
 
 
 def once(call: Callable[[], Any]) -> tuple[float, Any]:
@@ -65,6 +73,18 @@ def timed(call: Callable[[], Any], *, warm: bool = False) -> tuple[float, Any]:
 def times(peer: float, ours: float) -> str:
     ratio = peer / ours
     return f"{ratio:,.0f}×" if ratio >= 20 else f"{ratio:.1f}×" if ratio >= 1 else f"{ratio:.2f}×"
+
+
+def beside(ours: float, peer: str, seconds: float) -> dict[str, Any]:
+    return {"Seconds": ours, "Peer": peer, "Its seconds": seconds, "Faster by": times(seconds, ours)}
+
+
+def capped(call: Callable[[], Any], limit: float) -> float | str:
+    """Time a call that has no time limit of its own, in a process that is ended at the limit."""
+    process = multiprocessing.get_context("fork").Process(target=call)
+    seconds = once(lambda: (process.start(), process.join(limit)))[0]
+    process.kill()
+    return seconds if seconds < limit else f"over {limit}"
 
 
 def known(data: Path, family: str) -> list[dict[str, str]]:

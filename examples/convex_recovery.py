@@ -8,10 +8,10 @@ from planted import completion, signals
 REGIMES = "exact recovery", "rank recovery", "not integral"
 
 
-def completion_error(method, attacked, side=600, seed=0):
-    sample = completion.models.low_rank(side, side, rank=2, oversampling=3, rng=seed)
-    sample = completion.models.reveal_blocks(sample) if attacked else sample
-    return sample.error(completion.complete(sample.matrix, 2, method=method).factors)
+def completion_error(method, attacked, side=300, seed=0):
+    sample = completion.models.low_rank(side, side, rank=3, oversampling=4, rng=seed)
+    sample = completion.models.reveal_largest(sample) if attacked else sample
+    return sample.error(completion.complete(sample.matrix, 3, method=method).factors)
 
 
 def pursuit_recovery(sparsity, measured, length=200, runs=5):
@@ -36,9 +36,9 @@ if __name__ == "__main__":
     figure, axes = panels(3)
     methods = "alternating", "reweighted", "auto"
     for attacked, mark in (False, "o"), (True, "x"):
-        errors = [[completion_error(method, attacked, seed=seed) for seed in range(4)] for method in methods]
+        errors = [[completion_error(method, attacked, seed=seed) for seed in range(8)] for method in methods]
         axes[0].semilogy(
-            np.repeat(np.arange(3) + 0.2 * attacked, 4),
+            np.repeat(np.arange(3) + 0.2 * attacked, 8),
             np.ravel(errors),
             mark,
             label="extra entries" if attacked else "random entries",

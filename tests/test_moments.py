@@ -135,7 +135,7 @@ def test_awkward_data_gives_no_nan():
         np.isnan(each).any()
         for result in results
         for each in vars(result).values()
-        if getattr(each, "dtype", "") == float
+        if isinstance(each, np.ndarray) and each.dtype.kind == "f"
     )
     assert results[1].labels[1] == -1
 

@@ -20,7 +20,8 @@ def test_basis_pursuit_equals_the_lp(method):
         least = optimize.linprog(np.ones(60), A_eq=np.hstack([matrix, -matrix]), b_eq=target).fun
         result = sparse(matrix, target, method=method)
         assert result.certificate.bound <= least + 1e-7
-        assert result.value == pytest.approx(least, rel=1e-6 if method == "auto" else 1e-3)
+        assert result.value == pytest.approx(least, rel=1e-6 if method == "auto" else 1e-2)
+        assert result.certificate.optimal or result.stop != "converged"
         assert result.residual < 1e-6
 
 

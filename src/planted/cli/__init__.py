@@ -7,16 +7,16 @@ import click
 from planted.cli.cliques import biclique, clique
 from planted.cli.clustering import kmeans, kmedian
 from planted.cli.communities import communities
-from planted.cli.markov import most_likely
-from planted.cli.parities import bisect, maxcut, parities
 from planted.cli.completion import complete
+from planted.cli.markov import most_likely
 from planted.cli.moments import hmm, mixture, topics
-from planted.cli.signals import align, decode, sparse
-from planted.cli.tensors import tensor
+from planted.cli.parities import bisect, maxcut, parities
 from planted.cli.running import Commands
 from planted.cli.sample import sample
+from planted.cli.signals import align, decode, sparse
 from planted.cli.spectrum import spectrum
 from planted.cli.sweep import sweep
+from planted.cli.tensors import tensor
 from planted.cli.theory import theory
 
 

@@ -64,7 +64,7 @@ class Biclique(Found, Result):
         for block in self.blocks:
             size = f"{counted(len(block.rows), 'row')} by {counted(len(block.columns), 'column')}"
             lines.append(
-                f"Found a block of {size}: {1 - block.noise_inside:.0%} ones, against {block.noise_outside:.2%} outside."
+                f"Found a block of {size}: {1 - block.noise_inside:.0%} ones, and {block.noise_outside:.2%} outside."
             )
             lines.append(
                 f"Rows: {listed(self.row_names[block.rows])}. Columns: {listed(self.column_names[block.columns])}."

@@ -13,7 +13,7 @@ from planted.core.arrays import Array, Seed
 from planted.core.errors import InputError
 from planted.core.result import Certificate, Result, Stop
 from planted.core.run import Run
-from planted.core.words import counted, listed
+from planted.core.words import listed
 from planted.graph.conversion import as_graph
 from planted.numerics.branching import Incumbent, checked_gap
 

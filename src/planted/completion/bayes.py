@@ -66,10 +66,11 @@ class Posterior:
         noise = data.error((left, right)) * len(data) / max(len(data) - freedom, 0.2 * len(data))
         return Posterior((left, right), (doubts[0], doubts[1]), max(noise, 1e-14))
 
-    def trimmed(self, least: float) -> "Posterior":
+    def trimmed(self, least: float, most: int | None = None) -> "Posterior":
         """Turn to the singular basis, and drop the components whose mean square is below `least`."""
         sizes, *changes = principal(self.means)
-        kept = max(np.count_nonzero(sizes**2 / len(self.means[0]) / len(self.means[1]) > least), 1)
+        kept = max(np.sum(sizes**2 / len(self.means[0]) / len(self.means[1]) > least), 1)
+        kept = min(kept, most or kept)
         changes = [change[:, :kept] for change in changes]
         left, right = (change.T @ doubt @ change for change, doubt in zip(changes, self.doubts, strict=True))
         return Posterior((self.means[0] @ changes[0], self.means[1] @ changes[1]), (left, right), self.noise)
@@ -102,7 +103,9 @@ def offsets(data: Observed) -> Factors:
 def solve(data: Observed, held: Observed, whole: Observed, rank: int | None, run: Run) -> tuple[Factors, float]:
     """Fit `data`, judge by `held`, and finish on the `whole`. Return the factors, and their held-out error."""
     affordable = int(np.sqrt((100 * len(whole) + 3e7) / sum(data.shape)))
-    most, weights = rank or max(min(MOST_RANK, affordable, *data.shape), 1), data.even_weights(run)
+    # Spare components open a way out of the false minima that a fit of the exact rank can have.
+    most = min(rank + 4 + rank // 2 if rank else max(min(MOST_RANK, affordable), 1), *data.shape)
+    weights = data.even_weights(run)
     start, first = offsets(data), _proposal(data, data.values, weights, min(most, 2), run)
     helps = held.error(start) < 0.98 * np.mean(held.values**2) and most > 1
     current = Posterior.at(start if helps else first, data.error(start))
@@ -121,10 +124,13 @@ def solve(data: Observed, held: Observed, whole: Observed, rank: int | None, run
             break
     if least < NEARLY_EXACT:
         with run.optional():
-            exact = balanced(polish(data, best.trimmed(10 * least).means, run), 1e-8)
+            exact = balanced(polish(data, best.trimmed(10 * least, rank).means, run), 1e-8)
             if held.error(exact) < least / 2:
                 return balanced(polish(whole, exact, run), 1e-8), held.error(exact)
-    best = _least_rank(best, held) if rank is None else best
+    if rank is None:
+        best = _least_rank(best, held)
+    elif best.rank > rank:
+        best = best.trimmed(0, rank).swept(data, run).swept(data, run)
     least = held.error(best.means)
     for _ in run.steps("fitting all the entries", SWEEPS_PER_STAGE):
         best = best.swept(whole, run)

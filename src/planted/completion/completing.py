@@ -90,9 +90,7 @@ class Completion(Result):
         return np.where(self.parts[0][:, None] == self.parts[1], self.factors[0] @ self.factors[1].T, np.nan)
 
     def summary(self) -> str:
-        lines = [
-            f"A matrix of {len(self.row_names):,} rows and {len(self.column_names):,} columns is fitted at rank {self.rank:,}."
-        ]
+        lines = [f"A matrix of {len(self.row_names):,} × {len(self.column_names):,} is fitted at rank {self.rank:,}."]
         if held := self.evidence:
             against = f"against {held.offsets_error:.3g} for offsets alone and {held.mean_error:.3g} for the mean"
             lines.append(f"On {held.count:,} held-out entries its error is {held.error:.3g}, {against}.")
@@ -154,7 +152,7 @@ def complete(
         )
         if count > 1:
             run.notices.append(
-                f"The entries fall into {count:,} parts that share no row or column. Entries between parts are left missing."
+                f"The entries fall into {count:,} parts that share no row or column. Those between are left missing."
             )
         whole, owners = [], []
         for side, (order, part) in enumerate(zip((down, across), np.split(parts, [data.shape[0]]), strict=True)):

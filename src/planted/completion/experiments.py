@@ -17,6 +17,6 @@ EXPERIMENTS = [
             {"row": sample.matrix.row, "column": sample.matrix.col, "value": sample.matrix.data},
             {"left": sample.left, "right": sample.right},
         ),
-        adversaries={"reveal": models.reveal_blocks},
+        adversaries={"blocks": models.reveal_blocks, "largest": models.reveal_largest},
     )
 ]

@@ -22,7 +22,7 @@ class Sampled:
     def error(self, factors: tuple[Array, Array]) -> float:
         """Return the relative Frobenius error of a fit."""
         sides = np.hstack([self.left, np.nan_to_num(factors[0])]), np.hstack([self.right, -np.nan_to_num(factors[1])])
-        first, second = (np.linalg.qr(side, "r") for side in sides)
+        first, second = (np.asarray(np.linalg.qr(side, "r")) for side in sides)
         return float(
             np.linalg.norm(first @ second.T) / np.sqrt(np.vdot(self.left.T @ self.left, self.right.T @ self.right))
         )
@@ -58,8 +58,19 @@ def reveal_blocks(sample: Sampled, *, blocks: int = 2, share: float = 1.0, rng: 
     check_graph_size(height + width, height * width // 4)
     down, across = (np.arange(size) * whole_number("blocks", blocks, least=1) // size for size in (height, width))
     shown = (down[:, None] == across) & (generator(rng).random((height, width)) < probability("share", share))
+    return _revealed(sample, shown)
+
+
+def reveal_largest(sample: Sampled, *, share: float = 0.15, rng: Seed = 0) -> Sampled:
+    """Reveal this share of all the entries: the largest, as when people rate only what they love."""
+    check_graph_size(sum(sample.matrix.shape), len(sample.left) * len(sample.right) // 4)
+    whole = sample.left @ sample.right.T
+    return _revealed(sample, whole > np.quantile(whole, 1 - probability("share", share)))
+
+
+def _revealed(sample: Sampled, shown: Array) -> Sampled:
     shown[sample.matrix.coords] = False
     extra = np.nonzero(shown)
     places = tuple(map(np.append, sample.matrix.coords, extra))
     values = np.append(sample.matrix.data, sampled_product(sample.left, sample.right, *extra))
-    return replace(sample, matrix=sparse.coo_array((values, places), shape=(height, width)))
+    return replace(sample, matrix=sparse.coo_array((values, places), shape=shown.shape))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -56,7 +57,9 @@ class Observed:
         return Observed(self.rows[kept], self.columns[kept], self.values[kept], self.shape)
 
     def sampled(self, factors: Factors) -> Array:
-        return sampled_product(*map(np.ascontiguousarray, factors), self.rows, self.columns)
+        return sampled_product(
+            np.ascontiguousarray(factors[0]), np.ascontiguousarray(factors[1]), self.rows, self.columns
+        )
 
     def residuals(self, factors: Factors) -> Array:
         return self.values - self.sampled(factors)
@@ -72,7 +75,7 @@ class Observed:
         return left * roots, right * roots
 
     def even_weights(self, run: Run) -> Array:
-        """Weight the entries so that their pattern is spectrally close to all ones, as a random one is (Cheng and Ge)."""
+        """Weight the entries so that their pattern is spectrally near all ones, as a random one is (Cheng and Ge)."""
         weights, area = np.ones(len(self)), self.shape[0] * self.shape[1]
         ones = aslinearoperator(np.ones((self.shape[0], 1))) @ aslinearoperator(np.ones((1, self.shape[1])))
         for _ in run.steps("reweighting", REWEIGHTINGS):
@@ -88,7 +91,7 @@ class Observed:
 
 def principal(factors: Factors) -> tuple[Array, Array, Array]:
     """Return the singular values of a product, and the changes of basis that make each factor U√Σ."""
-    triangles = [np.linalg.qr(factor, "r") for factor in factors]
+    triangles: list[Any] = [np.linalg.qr(factor, "r") for factor in factors]
     left, sizes, right = np.linalg.svd(triangles[0] @ triangles[1].T, full_matrices=False)
     roots = np.sqrt(np.maximum(sizes, 1e-300 + 1e-30 * sizes[0]))
     return sizes, triangles[1].T @ right.T / roots, triangles[0].T @ left / roots

@@ -16,10 +16,10 @@ from sklearn.utils.validation import check_is_fitted, check_non_negative, valida
 from planted.completion.completing import complete
 from planted.core.arrays import Array
 from planted.core.run import Run
-from planted.numerics.row_solves import solve_rows
 from planted.estimators.parameters import seed_of, workers_of
 from planted.moments.documents import topics
 from planted.moments.mixtures import mixture
+from planted.numerics.row_solves import solve_rows
 
 
 class LowRankImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -75,7 +75,7 @@ class LowRankImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # 
 
 
 class GaussianMixture(DensityMixin, BaseEstimator):  # type: ignore[misc]
-    """`planted.moments.mixture`, with the methods and attributes of scikit-learn's namesake. None chooses the number."""
+    """`planted.moments.mixture`, with the methods of scikit-learn's namesake. None chooses the number."""
 
     def __init__(
         self,
@@ -119,7 +119,7 @@ class GaussianMixture(DensityMixin, BaseEstimator):  # type: ignore[misc]
 
 
 class Topics(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
-    """`planted.moments.topics` on word counts. `transform` gives each document's shares, and `components_` the topics."""
+    """`planted.moments.topics` on word counts. `transform` gives documents' shares, and `components_` the topics."""
 
     def __init__(
         self,

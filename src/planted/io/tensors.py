@@ -17,7 +17,7 @@ from planted.tensors.data import Coordinates
 def read_tensor(
     path: PathLike, reading: Reading, array: str | None, unlisted: str | None
 ) -> tuple[Any, list[Array] | None]:
-    """Return the tensor and, from a table, the names along each mode. `unlisted` is "zero", "missing", or None to decide."""
+    """Return the tensor and, from a table, the names along each mode. `unlisted` is "zero", "missing" or None."""
     with blaming(path):
         table = reading.load(read_bytes(path), array)
         if not isinstance(table, Table):
@@ -34,7 +34,7 @@ def read_tensor(
         if (share := len(values) / np.prod(shape, dtype=float)) < 1:
             unlisted = unlisted or _unlisted(values, share)
             reading.notices.append(
-                f"Took the {1 - share:.1%} of the entries that are not listed as {unlisted}. To choose, pass --unlisted."
+                f"Took the {1 - share:.1%} of entries that are not listed as {unlisted}. To choose, pass --unlisted."
             )
         return Coordinates(np.column_stack(positions), values, shape, missing=unlisted != "zero"), list(names)
 
@@ -56,7 +56,7 @@ def _mode(table: Table, column: int) -> tuple[Array, Array]:
         levels, positions = np.unique(values := table.numbers(column, "coordinate"), return_inverse=True)
         first = min(levels[0], 1)
         if (
-            not (levels % 1).any() and 0 <= first and levels[-1] < 2 * len(levels)
+            not (levels % 1).any() and first >= 0 and levels[-1] < 2 * len(levels)
         ):  # Positions, of which a few are unused.
             return np.arange(first, levels[-1] + 1, dtype=np.int64), (values - first).astype(np.int64)
         return levels, positions

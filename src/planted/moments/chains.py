@@ -1,6 +1,6 @@
 """Hidden Markov models, with discrete or Gaussian emissions."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from planted.core.result import Result
 from planted.core.run import Run
 from planted.core.words import counted, figure
 from planted.moments.forward_backward import expectations, likeliest_states
-from planted.moments.gaussians import Gaussians, checked_form, cluster_centres
+from planted.moments.gaussians import Gaussians, checked_form, cluster_centres, log_densities
 from planted.moments.methods import METHODS
 from planted.moments.third import view_means
 from planted.numerics import em
@@ -41,7 +41,6 @@ class HiddenChain(Result):
     covariances: Array | None
     states: list[Array]
     log_likelihood: float
-    _form: str = field(metadata={"json": False})
 
     def decode(self, sequence: Any) -> Array:
         """Return the likeliest states of another sequence."""
@@ -49,12 +48,7 @@ class HiddenChain(Result):
             assert self.covariances is not None
             if (values := as_points(sequence)).shape[1] != self.emissions.shape[1]:
                 raise InputError(f"each step must have {self.emissions.shape[1]:,} values, not {values.shape[1]:,}.")
-            origin = self.emissions.mean(axis=0)
-            model = Gaussians(values - origin, self._form, origin, 1.0)
-            logs, rows = (
-                model.log_densities(self.emissions - origin, self.covariances, model.values),
-                np.arange(len(values)),
-            )
+            logs, rows = log_densities(self.emissions, self.covariances, values), np.arange(len(values))
         else:
             codes = {symbol: at for at, symbol in enumerate(self.symbols.tolist())}
             # A symbol that was never seen says nothing about the state.
@@ -65,9 +59,12 @@ class HiddenChain(Result):
         return likeliest_states(np.log(self.start), np.log(self.transitions), logs, rows) if len(rows) else rows
 
     def summary(self) -> str:
-        steps, kind = sum(map(len, self.states)), "Gaussian" if self.symbols is None else "discrete"
-        found = f"{steps:,} steps in {counted(len(self.states), 'sequence')} are fitted by {counted(len(self.start), 'state')}"
-        return f"{found} with {kind} emissions. The log-likelihood is {figure(self.log_likelihood)}.\n{self.stop.advice}".strip()
+        data = f"{sum(map(len, self.states)):,} steps in {counted(len(self.states), 'sequence')}"
+        model = (
+            f"{counted(len(self.start), 'state')} with {'Gaussian' if self.symbols is None else 'discrete'} emissions"
+        )
+        found = f"{data} are fitted by {model}. The log-likelihood is {figure(self.log_likelihood)}."
+        return f"{found}\n{self.stop.advice}".strip()
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,9 +79,7 @@ class _Chain:
     def logs(self, emissions: em.Parameters) -> tuple[Array, Array]:
         if self.gaussians is None:
             return np.log(_rows(emissions[0]).T.copy()), self.codes
-        return self.gaussians.log_densities(emissions[0], emissions[1], self.gaussians.values), np.arange(
-            len(self.codes)
-        )
+        return log_densities(emissions[0], emissions[1], self.gaussians.values), np.arange(len(self.codes))
 
     def emissions(self, visits: Array) -> em.Parameters:
         return (
@@ -171,7 +166,6 @@ def hmm(
             covariances=emissions[1],
             states=np.split(np.argsort(order)[path], bounds[1:-1]),
             log_likelihood=value - (steps.size * np.log(gaussians.unit) if gaussians else 0),
-            _form=form,
             **run.report(chosen.name),
         )
 
@@ -242,10 +236,8 @@ def _by_moments(chain: _Chain, run: Run) -> Array:
     )
     views = [np.eye(width)[part] for part in np.unravel_index(kinds, (width,) * 3)]
     scales = [np.sqrt(counts @ view / counts.sum()) + 1e-6 for view in views]
-    means = (
-        view_means(*(view / scale for view, scale in zip(views, scales, strict=True)), counts * 1.0, chain.k, run)
-        * scales[1]
-    )
+    past, present, future = (view / scale for view, scale in zip(views, scales, strict=True))
+    means = view_means(past, present, future, counts * 1.0, chain.k, run) * scales[1]
     shared = np.append(ranks[1], np.full(size - len(ranks[1]), width - 1))
     return means[:, shared] / np.bincount(shared, minlength=width)[shared]
 

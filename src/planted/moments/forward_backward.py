@@ -10,7 +10,7 @@ from planted.core.jit import kernel
 def expectations(
     start: Array, transitions: Array, chances: Array, rows: Array, bounds: Array, visits: Array
 ) -> tuple[float, Array, Array]:
-    """Add each step's posterior to its row of `visits`. Return the log-likelihood, and the expected starts and moves."""
+    """Add each step's posterior to its row of `visits`. Return the log-likelihood, and expected starts and moves."""
     k, value, scale = len(start), 0.0, 1.0
     starts, moves, reverse = np.zeros(k), np.zeros((k, k)), transitions.T.copy()
     forward, totals = np.empty((np.diff(bounds).max(), k)), np.empty(np.diff(bounds).max())

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from planted.clustering.points import Points, Prepared, TooFewPoints
+from planted.clustering.points import Prepared, TooFewPoints
 from planted.clustering.swaps import search
 from planted.core.arrays import Array
 from planted.core.errors import InputError
@@ -44,27 +44,6 @@ class Gaussians:
         variances = self.values.var(axis=0)
         return FLOOR * np.where(variances > 0, variances, variances.mean())
 
-    def log_densities(self, means: Array, spreads: Array, values: Array) -> Array:
-        """Return a row for each point, and a column for each component."""
-        if self.form == "full":
-            scales = np.sqrt(self.floor / FLOOR)
-            variances, axes = np.linalg.eigh(spreads / np.outer(scales, scales))
-            variances = variances.clip(FLOOR / 2)
-            whiteners, sizes = (
-                axes / scales[:, None] / np.sqrt(variances)[:, None],
-                np.log(variances * scales**2).sum(axis=1),
-            )
-            white = (values @ np.hstack(list(whiteners))).reshape(len(values), *means.shape)
-            white -= np.einsum("kd,kde->ke", means, whiteners)
-            squares = np.einsum("nkd,nkd->nk", white, white)
-        else:
-            precisions = 1 / np.broadcast_to(spreads.reshape(len(means), -1), means.shape)
-            squares = (
-                values**2 @ precisions.T - values @ (2 * means * precisions).T + (means**2 * precisions).sum(axis=1)
-            )
-            sizes = -np.log(precisions).sum(axis=1)
-        return -0.5 * (squares + sizes + means.shape[1] * np.log(2 * np.pi))
-
     def sums(self, values: Array, shares: Array) -> tuple[Array, Array, Array]:
         """Return each component's weight, sum, and sum of squares or of outer products."""
         if self.form != "full":
@@ -89,6 +68,26 @@ class Gaussians:
         """Return a component's number of parameters."""
         width = self.values.shape[1]
         return width + {"spherical": 1, "diagonal": width, "full": width * (width + 1) // 2}[self.form]
+
+
+def log_densities(means: Array, spreads: Array, values: Array) -> Array:
+    """Return a row for each point, and a column for each component."""
+    origin = means.mean(axis=0)
+    means, values = means - origin, values - origin
+    if spreads.ndim == 3:
+        # Correlations are safe to decompose, whatever the columns' units.
+        scales = np.sqrt(np.abs(spreads.diagonal(axis1=1, axis2=2)))
+        variances, axes = np.linalg.eigh(spreads / scales[:, :, None] / scales[:, None])
+        variances = variances.clip(1e-12)
+        whiteners = axes / scales[:, :, None] / np.sqrt(variances)[:, None]
+        white = (values @ np.hstack(list(whiteners))).reshape(len(values), *means.shape)
+        white -= np.einsum("kd,kde->ke", means, whiteners)
+        squares, sizes = np.einsum("nkd,nkd->nk", white, white), np.log(variances * scales**2).sum(axis=1)
+    else:
+        precisions = 1 / np.broadcast_to(spreads.reshape(len(means), -1), means.shape)
+        squares = values**2 @ precisions.T - values @ (2 * means * precisions).T + (means**2 * precisions).sum(axis=1)
+        sizes = -np.log(precisions).sum(axis=1)
+    return -0.5 * (squares + sizes + means.shape[1] * np.log(2 * np.pi))
 
 
 def cluster_centres(values: Array, k: int, run: Run) -> Array:

@@ -14,7 +14,7 @@ from planted.core.methods import Method
 from planted.core.result import Evidence, Result
 from planted.core.run import Run
 from planted.core.words import counted, figure
-from planted.moments.gaussians import Gaussians, checked_form, cluster_centres, posterior
+from planted.moments.gaussians import Gaussians, checked_form, cluster_centres, log_densities, posterior
 from planted.moments.methods import MIXTURE_METHODS
 from planted.moments.third import orthogonal_components
 from planted.numerics import em
@@ -54,11 +54,7 @@ class Mixture(Result):
         """Return each point's log-density, and its chance of each component."""
         if (values := as_points(points)).shape[1] != self.means.shape[1]:
             raise InputError(f"points must have {self.means.shape[1]:,} columns, not {values.shape[1]:,}.")
-        origin = self.weights @ self.means
-        model = Gaussians(values - origin, self.covariance, origin, 1.0)
-        return posterior(
-            model.log_densities(self.means - origin, self.covariances, model.values) + np.log(self.weights)
-        )
+        return posterior(log_densities(self.means, self.covariances, values) + np.log(self.weights))
 
     def summary(self) -> str:
         found = (
@@ -67,7 +63,7 @@ class Mixture(Result):
         lines = [f"{found}. The log-likelihood is {figure(self.log_likelihood)}."]
         if self.evidence and self.k > 1:
             lines.append(
-                f"That number has the best BIC, {self.evidence.bic[0] - self.evidence.bic.min():,.0f} below that of one."
+                f"That has the best BIC, {self.evidence.bic[0] - self.evidence.bic.min():,.0f} below that of one."
             )
         elif self.evidence:
             lines.append("More components do not pay for themselves.")
@@ -113,7 +109,7 @@ def mixture(
         densities, shares = (
             np.concatenate(each)
             for each in zip(
-                *run.map(lambda block: posterior(data.log_densities(means, spreads, block) + np.log(weights)), blocks),
+                *run.map(lambda block: posterior(log_densities(means, spreads, block) + np.log(weights)), blocks),
                 strict=True,
             )
         )
@@ -137,12 +133,13 @@ def _stepper(data: Gaussians, values: Array, run: Run) -> em.Step:
         weights, means, spreads = parameters
 
         def weigh(block: Array) -> tuple[Array, ...]:
-            densities, shares = posterior(data.log_densities(means, spreads, block) + np.log(weights / weights.sum()))
+            densities, shares = posterior(log_densities(means, spreads, block) + np.log(weights / weights.sum()))
             return densities.sum(), *data.sums(block, shares)
 
         work = values.size * (len(weights) if data.form == "full" else 2)
-        value, *sums = map(
-            sum, zip(*run.map(weigh, np.array_split(values, min(work // BLOCK + 1, len(values)))), strict=True)
+        value, *sums = (
+            np.sum(each, axis=0)
+            for each in zip(*run.map(weigh, np.array_split(values, min(work // BLOCK + 1, len(values)))), strict=True)
         )
         return float(value), (sums[0] / len(values) + 1e-300, *data.fitted(*sums))
 

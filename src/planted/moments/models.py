@@ -58,7 +58,7 @@ def corpus(
 def gaussians(
     points: int, *, k: int, dimensions: int, separation: float = 5.0, skew: float = 0.0, rng: Seed = 0
 ) -> Latent:
-    """Gaussians of unit variance whose means are about `separation` apart. `skew`, up to 1, stretches and turns each."""
+    """Gaussians of unit variance, with means about `separation` apart. `skew`, up to 1, stretches and turns each."""
     random, width = generator(rng), whole_number("dimensions", dimensions, least=1)
     weights, truth = _classes(points, k, width + k * width**2 / points, random)
     means = random.standard_normal((k, width)) * positive_number("separation", separation) / (2 * width) ** 0.5

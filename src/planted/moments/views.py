@@ -13,7 +13,7 @@ from planted.core.errors import InputError, whole_number
 from planted.core.result import Result
 from planted.core.run import Run
 from planted.core.words import counted, figure
-from planted.moments.gaussians import Gaussians, cluster_centres, posterior
+from planted.moments.gaussians import Gaussians, cluster_centres, log_densities, posterior
 from planted.moments.methods import METHODS
 from planted.moments.third import view_means
 from planted.numerics import em
@@ -32,7 +32,7 @@ class Views(Result):
     log_likelihood: float
 
     def summary(self) -> str:
-        found = f"{len(self.labels):,} samples of {len(self.means)} views fall into {counted(len(self.weights), 'class', 'classes')}"
+        found = f"{len(self.labels):,} samples fall into {counted(len(self.weights), 'class', 'classes')}"
         return f"{found}. The log-likelihood is {figure(self.log_likelihood)}.\n{self.stop.advice}".strip()
 
 
@@ -69,9 +69,7 @@ def multiview(
     def shares_of(parameters: em.Parameters) -> tuple[Array, Array]:
         logs = np.log(parameters[0] / parameters[0].sum())
         for model, view, means, spreads in zip(models, values, parameters[1::2], parameters[2::2], strict=True):
-            logs = logs + (
-                model.log_densities(means, spreads, view) if model else view @ np.log(means.T / means.sum(axis=1))
-            )
+            logs = logs + (log_densities(means, spreads, view) if model else view @ np.log(means.T / means.sum(axis=1)))
         return posterior(logs)
 
     def step(parameters: em.Parameters) -> tuple[float, em.Parameters]:

@@ -9,7 +9,7 @@ from planted.core.arrays import Array
 
 
 def leading_triplets(matrix: Any, count: int, rng: np.random.Generator, steps: int = 6) -> tuple[Array, Array, Array]:
-    """Return left vectors, values and right vectors of anything that has `@` and `.T`. They suit a start, not a proof."""
+    """Return left vectors, values and right vectors of anything with `@` and `.T`. They are fit only for a start."""
     right = rng.standard_normal((matrix.shape[1], min(count + 6, *matrix.shape)))
     for _ in range(steps):
         left = linalg.qr(matrix @ right, mode="economic", check_finite=False)[0]

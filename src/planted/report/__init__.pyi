@@ -8,6 +8,6 @@ from .images import checked_image as checked_image
 from .images import save as save
 from .pages import page as page
 from .parities import plot_signs as plot_signs
+from .recovery import plot_factors as plot_factors
 from .spectra import plot_eigenvalues as plot_eigenvalues
 from .sweeps import plot_sweep as plot_sweep
-from .recovery import plot_factors as plot_factors

@@ -52,7 +52,7 @@ def align(
     `prove` uses the sdp method, which certifies the shifts where its relaxation is tight.
     """
     chosen, values = ALIGN_METHODS.find("sdp" if prove else method), numbers("copies", copies, 2)
-    mean, unit = values.mean(), float(np.ptp(values)) and float(values.std()) or 1.0
+    mean, unit = values.mean(), (float(np.ptp(values)) and float(values.std())) or 1.0
     with Run(rng, workers, time_limit) as run:
         order = np.argsort(values.sum(axis=1), kind="stable") if chosen.name != "first" else np.arange(len(values))
         data = (values[order] - mean) / unit

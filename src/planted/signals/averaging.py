@@ -69,7 +69,7 @@ def from_invariants(copies: Array, noise: float) -> Array:
 
 
 def by_em(copies: Array, run: Run) -> tuple[Array, Array]:
-    """Weigh every shift of every copy by its posterior. At high noise, the best shift alone would only echo the start."""
+    """Weigh each shift of each copy by its posterior. At high noise, the best shift alone would echo the start."""
     count, length = copies.shape
     few = copies[np.sort(run.rng.permutation(count)[:SAMPLE])]
     aligned, shifts = by_spectrum(few, run)
@@ -109,7 +109,7 @@ def _stepper(copies: Array, run: Run) -> em.Step:
         value = (
             sum(values) - (squares + len(copies) * (signal @ signal)) / (2 * noise) - copies.size / 2 * np.log(noise)
         )
-        mean = sum(sums) / len(copies)
+        mean = np.sum(sums, axis=0) / len(copies)
         return value, (mean, np.array([max(squares / copies.size - mean @ mean / length, 1e-9)]))
 
     return step

@@ -82,12 +82,11 @@ def decode(
             outcomes += run.map(lambda at: solve(code, rows[at], bits[at], run), own)
         outcomes += [frames.Outcome(code.holds(row), False) for row in bits[len(outcomes) :]]
         decoded, certified, bound = map(np.array, zip(*outcomes, strict=True))
-        fields = {
+        fields: dict[str, Any] = {
             "bits": bits,
             "decoded": decoded,
             "certified": certified,
             "bound": np.where(certified, (rows * bits).sum(axis=1), bound),
         }
-        return Decoding(
-            **{name: each[0] if values.ndim == 1 else each for name, each in fields.items()}, **run.report(chosen.name)
-        )
+        fields = {name: each[0] if values.ndim == 1 else each for name, each in fields.items()}
+        return Decoding(**fields, **run.report(chosen.name))

@@ -30,7 +30,7 @@ def solve(problem: Sensing, run: Run) -> tuple[Array, Array]:
             moved -= moved.clip(-penalty / curvature, penalty / curvature)
             age = 0 if (ahead - moved) @ (moved - signal) > 0 else age + 1
             ahead, signal = moved + age / (age + 3) * (moved - signal), moved
-        dual, before, support = pressure(signal) / penalty, support, np.count_nonzero(signal)
+        dual, before, support = pressure(signal) / penalty, support, int(np.count_nonzero(signal))
         if problem.is_solved(signal, dual):
             return signal, dual
         if not problem.noise and abs(support - before) <= 0.01 * support < 0.009 * len(target) and turn % 2:

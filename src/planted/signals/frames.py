@@ -63,7 +63,7 @@ def by_lp(code: Code, llrs: Array, bits: Array, run: Run, *, redundant: bool = F
 
     def rounding(point: Array) -> None:
         if code.holds(near := (point > 0.5).astype(np.int8)):
-            best.offer(llrs @ near, near)
+            best.offer(float(llrs @ near), near)
 
     if redundant:
         rounding(bits if by_beliefs(code, llrs, bits, run).decoded else np.ones(len(bits)))

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import linalg
 
 from planted.core.arrays import Array
-from planted.core.jit import kernel
+from planted.core.jit import kernel, signed
 from planted.core.run import Run
 from planted.signals.sensing import FEASIBLE, Sensing
 
@@ -67,7 +67,7 @@ def _path(gram: Array, pulls: Array, allowed: float, most: int) -> tuple[Array, 
     size, count, squares = len(pulls), 0, 1.0
     active, signs, values = np.zeros(most, np.int64), np.zeros(most), np.zeros(most)
     lower, direction, rates = np.zeros((most, most)), np.zeros(most), np.zeros(size)
-    barred, entering = np.zeros(size, np.bool_), np.abs(pulls).argmax()
+    barred, entering = np.zeros(size, np.bool_), signed(np.abs(pulls).argmax())
     level = first = abs(pulls[entering])
     for _ in range(30 * size + 100):
         if entering >= 0:

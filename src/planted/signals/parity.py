@@ -75,8 +75,9 @@ def certify(indptr: Array, indices: Array, degrees: Array, llrs: Array, bits: Ar
                 sound, room = False, 2 - 1 / degrees[indices[one]] - 1 / degrees[indices[two]]
                 if room == 0:
                     return False
+                step = OVER_RELAXATION * (margin - least - second) / room
                 for place in one, two:
-                    own[place] += (step := OVER_RELAXATION * (margin - least - second) / room)
+                    own[place] += step
                     shared[indices[place]] -= step / degrees[indices[place]]
         if sound:
             return True

@@ -75,7 +75,7 @@ def sparse(
         matrix = numbers("matrix", matrix, 2)
     if target.ndim > 1 or target.size != matrix.shape[0] or np.dtype(matrix.dtype).kind == "c":
         raise InputError(
-            f"the matrix must be real, with a row for each measurement. It has shape {matrix.shape}, and they have {target.shape}."
+            f"the matrix must be real, with a row for each measurement: the shapes are {matrix.shape}, {target.shape}."
         )
     with Run(rng, workers, time_limit) as run:
         unit, signal, bound, unique = float(linalg.norm(target.ravel())), np.zeros(matrix.shape[1]), 0.0, True
@@ -89,7 +89,7 @@ def sparse(
                     else "time ran out before a signal fitted"
                 )
                 raise InputError(
-                    f"{cause}: the best misses by {excess * unit + noise:.4g}. If they are noisy, allow that much with noise."
+                    f"{cause}: the best misses by {excess * unit + noise:.4g}. To allow that much, set noise."
                 )
             bound, unique = (
                 problem.bound(dual) * unit,

@@ -14,7 +14,7 @@ from planted.core.limits import check_memory
 from planted.core.run import Run
 from planted.numerics.row_solves import solve_rows
 from planted.numerics.singular import leading_triplets
-from planted.tensors.algebra import Factors, congruence, contracted, khatri_rao, to_dense, unfolded
+from planted.tensors.algebra import Factors, congruence, khatri_rao, to_dense
 
 # From the normal equations of a factor, and its present value, to a better one.
 Update = Callable[[Array, Array, Array], Array]

@@ -73,9 +73,7 @@ class Decomposition(Result):
             lines.append("No component stands out from noise.")
         elif self.evidence and len(self.evidence.errors) > self.rank:
             before, after = np.append(1, self.evidence.errors)[[self.rank - 1, self.rank + 1]]
-            lines.append(
-                f"The rank was chosen: with one component fewer the error is {before:.4g}, and with one more {after:.4g}."
-            )
+            lines.append(f"That rank was chosen: one lower has an error of {before:.4g}, and one higher {after:.4g}.")
         ranks = ", ".join(map(str, self.kruskal_ranks))
         lines.append(
             f"The components are {'proved' if self.unique else 'not known to be'} unique (Kruskal ranks {ranks})."
@@ -180,7 +178,7 @@ def _canonical(factors: Factors, symmetric: bool) -> tuple[Array, Factors]:
 
 def _as_tensor(tensor: Any) -> tuple[Tensor, float]:
     """Return the data over its largest size, and that size."""
-    if sparse.issparse(tensor) or hasattr(tensor, "coords") and hasattr(tensor, "nnz"):
+    if sparse.issparse(tensor) or (hasattr(tensor, "coords") and hasattr(tensor, "nnz")):
         tensor = tensor.tocoo() if sparse.issparse(tensor) else tensor
         tensor = Coordinates(np.transpose(tensor.coords), tensor.data, tensor.shape)
     listed = isinstance(tensor, Coordinates)

@@ -87,5 +87,5 @@ def fit(
     spare = 2 + rank // 4 if (rank + 2 + rank // 4) ** len(tensor.shape) < 1e7 else 0
     small = Compressed.of(tensor, rank + spare + (8 if rank < 16 and len(tensor.shape) == 3 else 0), run)
     factors = search(small, rank, start, form, run, attempts, max(tolerance, 1e-4))[0]
-    tolerance *= np.clip(tensor.count / 2e5, 1, 10)  # A sweep of a large tensor must gain more to be worth its time.
+    tolerance *= np.clip(tensor.count / 2e5, 1, 4)  # A sweep of a large tensor must gain more to be worth its time.
     return polish(tensor, factors, form, run, tolerance=tolerance, most_sweeps=MOST_SWEEPS)[0]

@@ -48,7 +48,7 @@ class Form:
 def _symmetrised(factors: Factors) -> Factors:
     weights, units = normalised(factors)
     signs = [np.where((unit * units[0]).sum(axis=0) < 0, -1, 1) for unit in units]
-    shared = normalised([sum(unit * sign for unit, sign in zip(units, signs, strict=True))])[1][0]
+    shared = normalised([np.sum([unit * sign for unit, sign in zip(units, signs, strict=True)], axis=0)])[1][0]
     return [shared * weights * np.prod(signs, axis=0), *[shared] * (len(factors) - 1)]
 
 

@@ -15,7 +15,6 @@ from planted.tensors.algebra import (
     Factors,
     congruence,
     contracted,
-    khatri_rao,
     normalised,
     rank_one,
     to_dense,

@@ -32,7 +32,7 @@ def kruskal_rank(gram: Array, most_subsets: int = MOST_SUBSETS) -> int:
 
 
 def assess(factors: Factors) -> tuple[bool | None, list[int], list[float]]:
-    """For factors with unit columns, return whether they are proved unique, their Kruskal ranks and their conditioning."""
+    """For unit columns, return whether they are proved unique, their Kruskal ranks and conditioning."""
     grams, rank = [factor.T @ factor for factor in factors], factors[0].shape[1]
     ranks = [kruskal_rank(gram) for gram in grams]
     conditioning = [float(np.linalg.cond(factor)) if len(factor) >= rank else np.inf for factor in factors]
