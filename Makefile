@@ -3,7 +3,7 @@ BIN := .venv/bin
 # The folder of labelled graphs that `make bench` reads. See docs/benchmarks.md.
 DATA ?= ../shared/data
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint docs bench
 
 demo: .venv/installed
 	$(BIN)/planted communities examples/office.csv
@@ -17,6 +17,9 @@ lint: .venv/installed-lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: .venv/installed-docs
+	$(BIN)/mkdocs build --strict --quiet
 
 bench: .venv/installed-bench
 	$(BIN)/python -m benchmarks --data $(DATA) $(ONLY)

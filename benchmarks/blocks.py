@@ -10,7 +10,7 @@ from sklearn.cluster import SpectralCoclustering
 
 import planted
 from benchmarks import graphs
-from benchmarks.harness import THREADS, Rows, beside, benchmark, capped, known, once, timed
+from benchmarks.harness import THREADS, Rows, benchmark, beside, capped, known, once, timed
 from planted.cliques import biclique, clique, models
 
 

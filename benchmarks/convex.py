@@ -10,7 +10,7 @@ import pandas as pd
 from scipy import optimize, sparse
 
 import planted
-from benchmarks.harness import THREADS, Rows, beside, benchmark, known, once, timed, with_peak
+from benchmarks.harness import THREADS, Rows, benchmark, beside, known, once, timed, with_peak
 from planted import signals
 from planted.completion import complete, models
 

@@ -15,7 +15,7 @@ from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 from sklearn.metrics import normalized_mutual_info_score as nmi
 from sklearn.mixture import GaussianMixture
 
-from benchmarks.harness import THREADS, Rows, beside, benchmark, known, once, timed
+from benchmarks.harness import THREADS, Rows, benchmark, beside, known, once, timed
 from planted import moments
 from planted.tensors import decompose, models, similarity
 

@@ -11,7 +11,7 @@ from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
 from sklearn.datasets import make_blobs
 
-from benchmarks.harness import THREADS, Rows, beside, benchmark, known, once, timed, times
+from benchmarks.harness import THREADS, Rows, benchmark, beside, known, once, timed, times
 from planted.clustering import kmeans, kmedian
 from planted.io.or_library import read_medians
 

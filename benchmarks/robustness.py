@@ -46,7 +46,7 @@ def _value(program: sdp.Program, tolerance: float) -> float:
         return float(program.multipliers(sdp.solve(program, run, rank=32, tolerance=tolerance)).sum())
 
 
-def with_scs(program: sdp.Program, seconds: float = 120) -> float:
+def with_scs(program: sdp.Program, seconds: float = 60) -> float:
     size = len(program.direction)
     matrix = cvxpy.Variable((size, size), PSD=True)
     objective = cvxpy.sum(cvxpy.multiply(program.matrix.toarray() - program.weight, matrix))

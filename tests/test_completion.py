@@ -61,6 +61,10 @@ def test_extra_entries_break_plain_alternation_and_not_the_default():
     )
 
 
+def test_extra_entries_do_not_break_the_reweighted_method():
+    assert convex_recovery.completion_error("reweighted", True) < 1e-6
+
+
 def test_what_was_never_seen_stays_missing():
     matrix = np.outer(np.arange(1.0, 9), np.arange(1.0, 7))
     matrix[2], matrix[:, 4], matrix[0, 0] = np.nan, np.nan, np.nan

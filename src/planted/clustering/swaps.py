@@ -18,7 +18,7 @@ BUDGET, PASSES = 1_500_000_000, 0.3
 PATIENCE = 40
 # A swap that costs up to this part of a cluster's share may be kept, which lets a chain cross low ridges.
 LENIENCE = 0.02
-TOLERANCE, STRIDE, GROWTH = 2e-6, 1.7, 6
+TOLERANCE, STRIDE, GROWTH = 4e-7, 1.7, 6
 
 
 def search(points: Points, k: int, run: Run, patience: int = PATIENCE) -> Array:

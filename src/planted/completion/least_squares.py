@@ -10,6 +10,7 @@ from planted.core.run import Run
 from planted.numerics.row_solves import solve_rows
 
 MOST_SWEEPS, MOST_NEWTON_STEPS, MOST_INNER_STEPS = 300, 60, 200
+PATH_STEPS = 30
 # The values have a mean square of 1, so this error is exact for all purposes.
 EXACT = 1e-22
 
@@ -32,8 +33,12 @@ def sweep(
     return fitted[0], fitted[1]
 
 
-def alternating(data: Observed, rank: int, run: Run, weights: Array | None = None) -> Factors:
-    factors, error = data.directions(data.values * (1 if weights is None else weights), rank, run), np.inf
+def alternating(data: Observed, rank: int, run: Run) -> Factors:
+    return _alternated(data, data.directions(data.values, rank, run), None, run)
+
+
+def _alternated(data: Observed, factors: Factors, weights: Array | None, run: Run) -> Factors:
+    error = np.inf
     for _ in run.steps("alternating least squares", MOST_SWEEPS):
         factors = balanced(sweep(data, factors, 1e-10, run, weights=weights))
         before, error = error, data.error(factors)
@@ -44,7 +49,14 @@ def alternating(data: Observed, rank: int, run: Run, weights: Array | None = Non
 
 
 def reweighted(data: Observed, rank: int, run: Run) -> Factors:
-    return alternating(data, rank, run, data.even_weights(run))
+    """Weights undo a lumpy pattern. A start along the nuclear-norm path, with spare components, undoes a biased one."""
+    weights = data.even_weights(run)
+    factors = data.directions(data.values * weights, min(2 * rank + 2, *data.shape), run)
+    ridge = float(np.sum(factors[0][:, 0] ** 2)) * len(data) / data.shape[0] / data.shape[1]
+    for step in run.steps("following the nuclear-norm path", PATH_STEPS):
+        factors = sweep(data, factors, 0.1 * ridge * 0.85**step, run, weights=weights)
+    left, right = balanced(factors)
+    return _alternated(data, (left[:, :rank], right[:, :rank]), weights, run)
 
 
 def gauss_newton(data: Observed, rank: int, run: Run) -> Factors:
