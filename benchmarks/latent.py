@@ -158,7 +158,8 @@ def latent_models(data: Path) -> Rows:
         cases[0][0]()
         runs = [(solve(workers=THREADS), truth) for solve, truth, _ in cases]
         peers = [_until(lambda seed, case=case: case[2](seed) >= case[1]) for case in cases[:3]]
-        outcome = f"{sum(run.log_likelihood >= truth for run, truth in runs)} of {RUNS}; peer {sum(done for _, done in peers)} of 3"
+        reached = sum(run.log_likelihood >= truth for run, truth in runs)
+        outcome = f"{reached} of {RUNS}; peer {sum(done for _, done in peers)} of 3"
         yield {"Task": name, "Outcome": outcome} | beside(
             np.mean([run.seconds for run, _ in runs[:3]]), library, np.mean([each for each, _ in peers])
         )

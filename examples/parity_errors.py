@@ -30,4 +30,7 @@ if __name__ == "__main__":
     reaches = np.arange(1, 8)
     axes[3].plot(2 * reaches, [measure(models.ring, 200, reach=reach, noise=0.1) for reach in reaches], "o")
     axes[3].set(title="Ring, p = 0.1", xlabel="Minimum cut")
+    for ax in axes[:2]:
+        ax.set_xticks(noises, [*map(str, noises)])
+        ax.minorticks_off()
     finish(figure)

@@ -134,3 +134,8 @@ def test_schatten_norms():
     matrix = np.random.default_rng(0).normal(size=(5, 7))
     expected = [np.linalg.norm(matrix, order) for order in ("nuc", "fro", 2)]
     assert [schatten_norm(matrix, p) for p in (1, 2, np.inf)] == pytest.approx(expected)
+
+
+def test_a_sample_with_nothing_planted_is_a_plain_random_graph():
+    graph = models.planted_clique(300, size=0, density=0.9).graph
+    assert (graph.notices, graph.n_edges) == ((), pytest.approx(0.9 * 300 * 299 / 2, rel=0.01))

@@ -159,3 +159,8 @@ def test_the_estimator_agrees_with_scikit_learn():
 @parametrize_with_checks([KMeans(), KMedoids()])
 def test_estimator_checks(estimator, check):
     check(estimator)
+
+
+def test_a_row_of_totals_is_no_point(command, saved):
+    result = command("kmeans", saved("name,x\na,1\nb,2\nc,9\nTotal,12\n"), "-k", 2)
+    assert (result.stdout[:8], "line 5, which is a total" in result.stderr) == ("3 points", True)

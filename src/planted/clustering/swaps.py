@@ -63,6 +63,10 @@ def _swapped(points: Points, k: int, run: Run, budget: float, patience: int) -> 
     for _ in run.steps("swapping centres", 1 << 30):
         if not (live := [chain for chain in chains if chain[2][2] < budget and chain[2][3] < patience * k]):
             break
+        # Two chains that agree need less patience, the more so where each swap is costly.
+        figures = np.array([chain[2] for chain in chains])
+        if np.ptp(figures[:, 1]) <= 1e-9 * figures[0, 1] and figures[:, 3].min() >= k * 1e5 / points.values.size:
+            break
         stretch = min(1.5 * stretch, 5e7)
         run.map(advance, live)
     return min(chains, key=lambda chain: chain[2][1])[1]

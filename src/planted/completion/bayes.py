@@ -33,7 +33,7 @@ class Posterior:
     @classmethod
     def at(cls, factors: Factors, noise: float) -> "Posterior":
         left, right = (np.zeros((*factor.shape, factor.shape[1])) for factor in factors)
-        return cls(factors, (left, right), noise)
+        return cls(factors, (left, right), max(noise, 1e-6))
 
     @property
     def rank(self) -> int:
@@ -125,7 +125,8 @@ def solve(data: Observed, held: Observed, whole: Observed, rank: int | None, run
     if least < NEARLY_EXACT:
         with run.optional():
             exact = balanced(polish(data, best.trimmed(10 * least, rank).means, run), 1e-8)
-            if held.error(exact) < least / 2:
+            # A line that the held-out entries left short cannot be exact until it gets them back.
+            if np.median(held.residuals(exact) ** 2) < 1e-16 or held.error(exact) < least / 2:
                 return balanced(polish(whole, exact, run), 1e-8), held.error(exact)
     if rank is None:
         best = _least_rank(best, held)

@@ -31,9 +31,9 @@ def _skip(members: Array, bounds: Array, chances: Array, gaps: Array, ends: Arra
     count = used = 0
     for first in range(len(chances)):
         for second in range(first, len(chances)):
-            if chances[first, second] == 0:
-                continue
             rows, columns = bounds[first + 1] - bounds[first], bounds[second + 1] - bounds[second]
+            if chances[first, second] == 0 or columns == 0:
+                continue
             mean_gap = -1 / np.log1p(-chances[first, second]) if chances[first, second] < 1 else 0.0
             row, column = 0, 0 if first == second else -1
             while row < rows and used < len(gaps):

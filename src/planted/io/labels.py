@@ -65,7 +65,7 @@ def _matched(table: Table, node: int, label: int, names: list[str], notices: lis
                 given.append(value)
             elif value not in given:
                 raise table.refusal(row, f"the node {quoted(name)} already has the label {quoted(given[0])}.")
-    spellings = _spellings(Counter(value for values in found.values() for value in values), notices, file)
+    spellings = usual_spellings(Counter(value for values in found.values() for value in values), notices, file)
     if not found:
         raise InputError("it gives a label to none of the graph's nodes. Check that they have the same names.")
     if strangers:
@@ -73,7 +73,7 @@ def _matched(table: Table, node: int, label: int, names: list[str], notices: lis
     return [spellings[found[name].pop(0)] if found.get(name) else None for name in names]
 
 
-def _spellings(counts: Counter[str], notices: list[str], file: str) -> dict[str, str]:
+def usual_spellings(counts: Counter[str], notices: list[str], file: str) -> dict[str, str]:
     """Map each label to its commonest spelling. In codes of one or two letters, such as A and a, case counts."""
     usual: dict[str, str] = {}
     spellings = {}

@@ -12,7 +12,7 @@ from planted.graph.columns import TIME_WORDS, Content, find_column, plain
 from planted.graph.labelled import Labelled
 from planted.graph.names import numbered
 from planted.io.edge_tables import NODE_WORDS
-from planted.io.records import Reading, is_index, is_numeric, is_word, title, with_gaps
+from planted.io.records import Reading, is_index, is_numeric, is_text, title, value_column, with_gaps
 from planted.io.sources import PathLike, blaming, read_bytes
 from planted.io.table import Table
 from planted.io.tables import read_table
@@ -54,7 +54,7 @@ def _lists_entries(table: Table, pairs: bool) -> bool:
     if sum(_stem(cell) in NAME_WORDS for cell in first[:3]) >= 2:
         return True
     samples = [body.sample(at) for at in (0, 1)]
-    worded = [not is_numeric(body, at) and any(map(is_word, samples[at])) for at in (0, 1)]
+    worded = [is_text(body, at) for at in (0, 1)]
     if worded[1]:
         return True
     whole = [worded[at] or all(cell.isdecimal() for cell in samples[at]) for at in (0, 1)]
@@ -79,6 +79,7 @@ def _entries(table: Table, reading: Reading, roles: Roles, pairs: bool) -> Label
     )
     table = reading.headed(table, named or None)
     given = [None if role is None else find_column(table.header, table.width, role) for role in roles]
+    given[2] = value_column(table) if given[2] is None and value_column(table) not in given else given[2]
     spare = [at for at in range(table.width) if at not in given and not (table.header and not table.header[at])]
     if len(spare) < given[:2].count(None):
         raise InputError("there are too few columns. Choose them with --row, --column and --value.")
@@ -107,11 +108,17 @@ def _whole(table: Table, reading: Reading, zero_blanks: bool) -> Labelled:
     )
     cornered = cornered and (table.below().content(0) in (Content.TEXT, Content.ROW_NUMBERS))
     table = reading.headed(table, cornered or None)
-    worded = not is_numeric(table, 0) and any(map(is_word, table.sample(0)))
-    named = table.width > 1 and (worded or (table.header is not None and is_index(table, 0)))
-    values: Array = np.column_stack([with_gaps(table, at, "entry") for at in range(named, table.width)])
-    rows = pc.utf8_trim_whitespace(table.text(0).fill_null("")).to_numpy() if named else numbered(table.n_rows, 0)
-    columns = np.array(table.header[named:], object) if table.header else numbered(values.shape[1], 0)
+    indexed = [0] if table.width > 1 and table.header is not None and is_index(table, 0) else []
+    named = sorted({*indexed, *(at for at in range(table.width) if is_text(table, at))})
+    if not (kept := sorted(set(range(table.width)) - set(named))):
+        raise InputError("no column holds numbers.")
+    if named[1:]:
+        reading.notices.append(f"Left out the text in {listed([title(table, at) for at in named[1:]])}.")
+    values: Array = np.column_stack([with_gaps(table, at, "entry") for at in kept])
+    rows = (
+        pc.utf8_trim_whitespace(table.text(named[0]).fill_null("")).to_numpy() if named else numbered(table.n_rows, 0)
+    )
+    columns = np.array(table.header, object)[kept] if table.header else numbered(len(kept), 0)
     reading.notices.append(f"Read a matrix of {len(rows):,} rows and {len(columns):,} columns.")
     return Labelled(np.nan_to_num(values) if zero_blanks else values, rows, columns)
 

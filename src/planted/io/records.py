@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from planted.core.arrays import Array, numbers
 from planted.core.errors import InputError
 from planted.core.words import listed, quoted
-from planted.graph.columns import INDEX_WORDS, Content, find_column, plain
+from planted.graph.columns import AMOUNT_WORDS, INDEX_WORDS, Content, find_column, plain
 from planted.io.array_files import read_array
 from planted.io.layout import COMMENT
 from planted.io.numbers import is_number
@@ -23,6 +23,8 @@ from planted.io.tables import parse_table
 GAPS = ("", "na", "nan", "n/a", "#n/a", "null", "none", "?", "-", ".")
 # Columns of numbers that name or classify the items, and do not measure them.
 ID_NAME = re.compile(r"(.*[\W_])?(?i:id)|.*[a-z](Id|ID)")
+TOTAL_WORDS = {"total", "totals", "grandtotal"}
+VALUE_WORDS = AMOUNT_WORDS - {"n"} | {"rating", "weight", "amount", "intensity"}
 LABEL_WORDS = {"cluster", "class", "label", "target", "group", "species", "component", "topic"}
 
 
@@ -60,6 +62,9 @@ class Reading:
                     and any("." in cell for cell in table.row(-1))
                 )
             table = table.with_header() if (guess if self.header is None else self.header) else table
+        if table.n_rows > 2 and any(plain(cell) in TOTAL_WORDS for cell in table.row(table.n_rows - 1)[:2]):
+            self.notices.append(f"Left out {table.place(table.n_rows - 1)}, which is a total.")
+            table = table.take(np.arange(table.n_rows - 1))
         if not table.n_rows:
             raise InputError("there are no rows below the header.")
         return table
@@ -89,6 +94,16 @@ def with_gaps(table: Table, column: int, what: str) -> Array:
 
 def title(table: Table, column: int) -> str:
     return table.header[column] if table.header and table.header[column] else f"column {column + 1}"
+
+
+def value_column(table: Table) -> int | None:
+    """Return the only column whose name says that it holds the values, if there is one."""
+    named = [at for at in range(table.width) if plain(title(table, at)) in VALUE_WORDS and is_numeric(table, at)]
+    return named[0] if len(named) == 1 else None
+
+
+def is_text(table: Table, column: int) -> bool:
+    return not is_numeric(table, column) and any(map(is_word, table.sample(column)))
 
 
 def is_index(table: Table, column: int) -> bool:

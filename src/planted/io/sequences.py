@@ -1,6 +1,7 @@
 """Sequences from a table with a row for each step, or from a file with a line of symbols for each sequence."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,8 +9,9 @@ import numpy as np
 
 from planted.core.arrays import Array
 from planted.core.errors import InputError
-from planted.core.words import listed
+from planted.core.words import listed, quoted
 from planted.graph.columns import TIME_WORDS, find_column, plain
+from planted.io.labels import usual_spellings
 from planted.io.records import Reading, Records, is_index, is_numeric, title
 from planted.io.sources import PathLike, as_utf8, blaming, read_bytes
 from planted.io.table import Table
@@ -74,6 +76,7 @@ def _steps(
         and not TIME_WORDS.fullmatch(name)
         and not is_index(table, at)
     ]
+    spare = [at for at in spare if names[at] in SYMBOL_WORDS[:4]] or spare
     chosen = (
         [find_column(table.header, table.width, each) for each in columns]
         or [at for at in spare if is_numeric(table, at)]
@@ -88,16 +91,25 @@ def _steps(
             else values
         )
     elif len(chosen) == 1:
-        values = np.char.strip(table.text(chosen[0]).fill_null("").to_numpy().astype(str))
+        values = _words(table, chosen[0], reading)
     else:
         raise InputError("choose one column of symbols, or some of numbers, with --columns.")
     reading.notices.append(
         f"Read the steps from {listed([title(table, at) for at in chosen])}, in the order of the rows."
     )
     labels = (
-        np.unique(table.text(owners[0]).fill_null("").to_numpy(), return_inverse=True)[1]
+        np.unique(_words(table, owners[0], reading), return_inverse=True)[1]
         if owners
         else np.zeros(table.n_rows, np.int64)
     )
     order = np.argsort(labels, kind="stable")
     return np.split(values[order], np.cumsum(np.bincount(labels))[:-1]), Records(np.zeros((0, 0)), [], table), order
+
+
+def _words(table: Table, column: int, reading: Reading) -> Array:
+    """Return a column of symbols or names, each in its commonest spelling."""
+    cells = [(cell or "").strip() for cell in table.text(column).to_pylist()]
+    if "" in (counts := Counter(cells)):
+        raise table.refusal(cells.index(""), f"{quoted(title(table, column))} is missing.")
+    spellings = usual_spellings(counts, reading.notices, title(table, column))
+    return np.array([spellings[cell] for cell in cells])

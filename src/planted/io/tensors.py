@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from planted.core.arrays import Array, inverse_permutation
 from planted.core.errors import InputError
 from planted.graph.graph import name_order
-from planted.io.records import Reading, is_numeric, with_gaps
+from planted.io.records import Reading, is_numeric, value_column, with_gaps
 from planted.io.sources import PathLike, blaming, read_bytes
 from planted.io.table import Table
 from planted.tensors.data import Coordinates
@@ -23,12 +23,15 @@ def read_tensor(
         if not isinstance(table, Table):
             return table, None
         table = reading.headed(table)
-        modes = [at for at in range(table.width - 1) if not table.header or table.header[at]]
+        value = table.width - 1 if (named := value_column(table)) is None else named
+        modes = [at for at in range(table.width) if at != value and (not table.header or table.header[at])]
+        varied = [at for at in modes if pc.count_distinct(table.columns[at]).as_py() > 1]
+        modes = varied if len(varied) >= 3 else modes
         if len(modes) < 3:
             raise InputError(
                 "a table of coordinates needs a column for each of 3 or more modes, and then one of values."
             )
-        values = with_gaps(table, table.width - 1, "value")
+        values = with_gaps(table, value, "value")
         names, positions = zip(*(_mode(table, at) for at in modes), strict=True)
         shape = tuple(map(len, names))
         if (share := len(values) / np.prod(shape, dtype=float)) < 1:

@@ -4,8 +4,11 @@ import csv
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from scipy import sparse
 
 from planted.core.arrays import Array
@@ -37,7 +40,9 @@ class Texts:
 
         counter = CountVectorizer(min_df=2 if len(self.documents) >= MANY else 1)
         try:
-            return sparse.csr_array(counter.fit_transform(self.documents)), counter.get_feature_names_out()
+            return sparse.csr_array(
+                counter.fit_transform(normalize("NFKC", each) for each in self.documents)
+            ), counter.get_feature_names_out()
         except ValueError:
             raise InputError("the documents are empty, or share no words.") from None
 
@@ -74,6 +79,12 @@ def _column(table: Table, reading: Reading, column: str | None) -> Texts:
             f"the text could be in {listed([title(table, at) for at in wordy]) or 'no column'}. Choose with --column."
         )
     chosen = wordy[0] if column is None else find_column(table.header, table.width, column)
+    if (
+        pa.types.is_string((cells := table.columns[chosen]).type)
+        and cells.null_count
+        and not table.place(0).startswith("row")
+    ):
+        raise table.refusal(pc.index(cells.is_null(), True).as_py(), "the text is missing.")
     reading.notices.append(f"Read the documents from {quoted(title(table, chosen))}.")
     return Texts(table.text(chosen).fill_null("").to_pylist(), Records(np.zeros((0, 0)), [], table))
 

@@ -153,7 +153,9 @@ def hmm(
             "random": lambda: chain.from_symbols(run.rng.dirichlet(np.ones(codes.max() + 1), k)),
         }
         found = METHODS.load(chosen)(starts)
-        start = em.best_of(chain.step, found, run, gain=20 * GAIN, rounds=6)
+        # States that emit alike are barely told apart by three steps, so such chains gain from more starts.
+        found += [starts[name]() for name in ("moments", "random", "random") if chosen.name == "auto"]
+        start = em.best_of(chain.step, found, run, gain=20 * GAIN, rounds=8)
         value, found = em.climb(chain.step, start, run, gain=GAIN + 1e-6 * len(codes), most_rounds=MOST_ROUNDS)
         path = _paths(chain, found)
         order = np.argsort(-np.bincount(path, minlength=k), kind="stable")

@@ -39,9 +39,6 @@ def solve(problem: Sensing, run: Run) -> tuple[Array, Array]:
                 return exact
         penalty *= 0.6 if turn < 6 else 1
     run.reached(Stop.ITERATION_LIMIT)
-    rest = target - matrix @ signal
-    if (length := np.linalg.norm(rest)) > problem.noise + FEASIBLE:
-        signal = signal + lsqr(matrix, rest * (1 - problem.noise / length), atol=1e-14, btol=1e-12, iter_lim=5000)[0]
     return signal, dual
 
 

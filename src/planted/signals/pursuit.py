@@ -10,7 +10,7 @@ from scipy.sparse.linalg import LinearOperator
 
 from planted.core.arrays import Array, Seed, numbers
 from planted.core.errors import InputError, number_from
-from planted.core.result import Certificate, Result, Stop
+from planted.core.result import Certificate, Result
 from planted.core.run import Run
 from planted.core.words import figure
 from planted.numerics.branching import checked_gap
@@ -82,15 +82,9 @@ def sparse(
         if unit > number_from("noise", noise, 0):
             problem = Sensing(matrix, target.ravel() / unit, noise / unit, checked_gap(gap))
             signal, dual = SPARSE_METHODS.load(chosen)(problem, run)
-            if (excess := problem.excess(signal)) > 100 * FEASIBLE:
-                cause = (
-                    "no signal fits the measurements"
-                    if run.stop in (Stop.CONVERGED, Stop.ITERATION_LIMIT)
-                    else "time ran out before a signal fitted"
-                )
-                raise InputError(
-                    f"{cause}: the best misses by {excess * unit + noise:.4g}. To allow that much, set noise."
-                )
+            if (excess := problem.excess(signal := problem.mended(signal))) > 100 * FEASIBLE:
+                misses = f"the best found misses by {excess * unit + noise:.4g}"
+                raise InputError(f"no signal fits the measurements: {misses}. To allow that much, set noise.")
             bound, unique = (
                 problem.bound(dual) * unit,
                 problem.is_solved(signal, dual) and _is_unique(problem, signal, dual),

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.linalg import lsqr
 
 from planted.core.arrays import Array
 
@@ -34,6 +35,13 @@ class Sensing:
     def excess(self, signal: Array) -> float:
         """Return how far a signal is from fitting."""
         return float(np.linalg.norm(self.matrix @ signal - self.measurements)) - self.noise
+
+    def mended(self, signal: Array) -> Array:
+        """Move a signal the least way to where it fits, or as near as any does."""
+        rest = self.measurements - self.matrix @ signal
+        if (length := np.linalg.norm(rest)) <= self.noise + FEASIBLE:
+            return signal
+        return signal + lsqr(self.matrix, rest * (1 - self.noise / length), atol=1e-14, btol=1e-12, iter_lim=5000)[0]
 
     def bound(self, dual: Array) -> float:
         """Scale any dual point until it is feasible, and return its value."""
