@@ -10,6 +10,8 @@ import planted
 from planted.cuts import BISECTION_METHODS, bisect, max_cut
 from planted.cuts import models as cut_models
 from planted.parities import METHODS, Grid, models, recover, spins, theory
+from planted.parities.planarity import planar_embedding
+from planted.parities.signed import Signed
 
 
 def graph_of(size, ends, weights):
@@ -57,6 +59,18 @@ def check(result, least, *, proved=True):
 @pytest.fixture
 def no_enumeration(monkeypatch):
     monkeypatch.setattr(spins, "MOST_ENUMERATED", 3)
+
+
+def test_planarity_agrees_with_networkx_and_its_drawings_are_flat():
+    for seed in range(500):
+        rng = np.random.default_rng(seed)
+        size = int(rng.integers(4, 60))
+        edges, extra = planar(rng, size).edges, rng.integers(size, size=(2, rng.integers(3)))
+        ends = np.append(edges.source, extra[0]), np.append(edges.target, extra[1])
+        graph = Signed.of(size, *ends, np.ones(len(ends[0])))
+        drawing = planar_embedding(graph)
+        assert (drawing is not None) == nx.is_planar(nx.Graph(graph.matrix))
+        assert drawing is None or drawing.genus(graph) == 0
 
 
 def test_planar_answers_equal_brute_force():

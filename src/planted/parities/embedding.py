@@ -58,24 +58,3 @@ def _cycles(following: Array) -> Array:
             cycles[arc], arc = count, following[arc]
         count += cycles[start] == count
     return cycles
-
-
-def planar_embedding(graph: Signed) -> Embedding | None:
-    """Draw a graph in the plane, if that can be done."""
-    import planarity
-
-    if graph.n_edges > max(3 * int(np.count_nonzero(graph.strengths)) - 6, 1):
-        return None
-    drawing = planarity.Graph()
-    drawing.gp_EnsureVertexCapacity(graph.n_nodes)
-    base, add = drawing.gp_LowerBoundVertices(), drawing.gp_AddEdge
-    for first, second in zip(memoryview(graph.first + base), memoryview(graph.second + base), strict=True):
-        add(first, 0, second, 0)
-    if drawing.gp_Embed(planarity.EMBEDFLAGS_PLANAR) != planarity.OK:
-        return None
-    drawing.gp_SortVertices()
-    # After a heading, each line is "node: neighbour neighbour ... end".
-    text = drawing.gp_WriteToString(planarity.WRITE_ADJLIST).partition("\n")[2].replace(":", "")
-    numbers, degrees = np.fromstring(text, np.int32, sep=" "), np.diff(graph.slots[0])
-    nodes = np.repeat(np.arange(graph.n_nodes, dtype=np.int32), degrees)
-    return Embedding.of(graph, nodes, numbers[np.arange(len(nodes)) + 2 * nodes + 1] - base)

@@ -9,7 +9,7 @@ from planted.core.arrays import Array
 from planted.core.run import Run
 from planted.numerics.random_bits import seeded
 from planted.parities import pfaffians
-from planted.parities.embedding import planar_embedding
+from planted.parities.planarity import planar_embedding
 from planted.parities.search import metropolis
 from planted.parities.signed import Signed
 

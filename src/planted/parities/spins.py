@@ -13,8 +13,9 @@ from planted.numerics.branching import MOST_NODES, Incumbent
 from planted.numerics.eigenvalue_bounds import Bound
 from planted.numerics.lp import Proof
 from planted.parities import cycles, flows, matching, relaxation
-from planted.parities.embedding import Embedding, planar_embedding
+from planted.parities.embedding import Embedding
 from planted.parities.packing import packed_weight
+from planted.parities.planarity import planar_embedding
 from planted.parities.reductions import reduce
 from planted.parities.search import descend, improve
 from planted.parities.signed import Signed
