@@ -25,7 +25,7 @@ if __name__ == "__main__":
     figure, axes = panels(3, 2)
     axes[-1].set_visible(len(graphs) == len(axes))
     for ax, (name, graph) in zip(axes, graphs.items(), strict=False):
-        result = spectrum(graph, complete=True)
+        result = spectrum(graph, method="dense")
         plot_eigenvalues(result, ax)
         ax.set_title(name)
         print(f"{name}: bulk {result.bulk_radius:.2f}, outliers {result.outliers.round(2)}")

@@ -69,7 +69,7 @@ def test_symmetric_spectra_match_networkx():
 @pytest.mark.parametrize("operator", OPERATORS.names)
 def test_outliers_agree_with_the_whole_spectrum(operator):
     graph = models.sbm(500, 3, degree=20, snr=5).graph
-    whole, ends = (spectrum(graph, operator, complete=complete) for complete in (True, False))
+    whole, ends = (spectrum(graph, operator, method=method) for method in ("dense", "iterative"))
     assert ends.outliers[:3] == pytest.approx(whole.outliers[:3], rel=2e-3, abs=1e-3)
     assert operator == "laplacian" or len(whole.outliers) == 3
 
@@ -103,7 +103,7 @@ def test_gallery_spectra_match_theory():
     assert [*result.eigenvalues[:2], result.bulk_radius] == pytest.approx([51, 15, 14.14], rel=0.025)
     assert adjacency_spectra.predicted(3) == pytest.approx([4, 3.67, 3.46], abs=0.01)
     assert adjacency_spectra.measure(3).eigenvalues[5] > 3.67 > adjacency_spectra.measure(3, trim=True).eigenvalues[2]
-    noise, groups, *_ = (spectrum(make(), complete=False) for make in nonbacktracking_spectra.GRAPHS.values())
+    noise, groups, *_ = (spectrum(make(), method="iterative") for make in nonbacktracking_spectra.GRAPHS.values())
     assert [*noise.outliers, noise.bulk_radius] == pytest.approx([4, 2], rel=0.1)
     assert groups.outliers == pytest.approx([3, 2.45], rel=0.06)
     assert spiked_wigner.measure(2, nodes=800) == pytest.approx((2.5, 0.75), abs=0.07)

@@ -17,7 +17,7 @@ from planted.cli.answering import Answer, answer, check_outputs
     metavar="NAME",
     help="One of nonbacktracking, adjacency, laplacian, normalized-laplacian, bethe-hessian.",
 )
-@click.option("--all/--outliers", "complete", default=None, help="By default, all for a small graph.")
+@click.option("--method", default="auto", metavar="NAME", help="dense for all of them, or iterative for the outermost.")
 @click.option("--count", type=int, default=6, metavar="N", help="How many to compute at each end of a large spectrum.")
 @shared.plot
 @shared.outputs("the eigenvalues")
@@ -31,7 +31,7 @@ def spectrum(file: str, plot: str | None, **options: Any) -> None:
         if plot is not None:
             check_outputs([file, options["output"], options["report"]], None, planted.report.checked_image(plot))
         graph = planted.read_graph(file, **shared.picked(options, shared.READING))
-        chosen = shared.picked(options, ("operator", "complete", "count", *shared.SOLVING))
+        chosen = shared.picked(options, ("operator", "method", "count", *shared.SOLVING))
         results.append(planted.communities.spectrum(graph, **chosen))
         return Answer(None, results[0])
 

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from planted.communities.auto import choose
 from planted.communities.fit import Fit
+from planted.communities.methods import METHODS
 from planted.communities.partition import Partition
 from planted.communities.preparation import prepare
 from planted.communities.problem import Problem
@@ -52,14 +52,22 @@ class Assessment(Result):
 
 
 def assess(
-    graph: Any, labels: Any, *, rng: Seed = 0, workers: int | None = None, time_limit: float | None = None
+    graph: Any,
+    labels: Any,
+    *,
+    method: str = "auto",
+    rng: Seed = 0,
+    workers: int | None = None,
+    time_limit: float | None = None,
 ) -> Assessment:
     """Say whether a partition, from any tool, agrees with structure that is itself significant.
 
     Args:
         graph: As for `recover`.
         labels: A label for each node in order, a mapping from names to labels, or a list of sets of nodes.
+        method: How the graph's own groups are found, to compare with.
     """
+    chosen = METHODS.find(method)
     with Run(rng, workers, time_limit) as run:
         prepared = prepare(as_graph(graph), run, sided=False)
         codes = encode_labels(labels, prepared.graph.nodes)[0][prepared.positions]
@@ -69,7 +77,7 @@ def assess(
             run.notices.append(f"Counted {counted(int(unlabelled.sum()), 'node')} without a label as one more group.")
         problem = Problem(prepared.network, run)
         given = problem.partition(codes + 1)
-        found = choose(problem, None)
+        found = METHODS.load(chosen)(problem, None)
         structure = found.verdict or judge(problem, found.partition)
         found = found if structure.significant else Fit.single_group(problem)
         agreement, follows = follows_structure(given, found.partition)
@@ -83,7 +91,7 @@ def assess(
             found_k=found.k,
             agreement=agreement,
             evidence=evidence,
-            **run.report("auto", prepared.graph.notices),
+            **run.report(chosen.name, prepared.graph.notices),
         )
 
 

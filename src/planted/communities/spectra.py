@@ -107,8 +107,8 @@ def spectrum(
     graph: Any,
     operator: str = "nonbacktracking",
     *,
-    complete: bool | None = None,
     count: int = 6,
+    method: str = "auto",
     rng: Seed = 0,
     workers: int | None = None,
     time_limit: float | None = None,
@@ -119,18 +119,19 @@ def spectrum(
         graph: As for `recover`.
         operator: A name in `OPERATORS`. The non-backtracking matrix and the Bethe Hessian ignore weights. The former
             has 2n eigenvalues here, and its others are all ±1.
-        complete: Whether to compute them all. By default this is done up to 3,000 nodes, or 1,000 for the
-            non-backtracking matrix.
-        count: Otherwise, how many to compute at each end. The non-backtracking matrix gives its outliers, up to 30.
+        method: "dense" computes them all, and "iterative" the outermost. The default is dense up to 3,000 nodes, or
+            1,000 for the non-backtracking matrix.
+        count: How many to compute at each end. The non-backtracking matrix gives its outliers, up to 30.
     """
     chosen, converted = OPERATORS.find(operator), as_graph(graph)
     count, n_nodes = whole_number("count", count, least=1), converted.n_nodes
     if not converted.n_edges:
         raise InputError("the graph has no edges between different nodes.")
     walks = chosen.name == "nonbacktracking"
-    if complete is None:
-        complete = n_nodes <= (MOST_COMPLETE_NONBACKTRACKING if walks else MOST_COMPLETE)
-    if complete := complete or n_nodes <= 2 * count + 2:
+    most = {"auto": MOST_COMPLETE_NONBACKTRACKING if walks else MOST_COMPLETE, "dense": n_nodes, "iterative": 0}
+    if method not in most:
+        raise InputError(f"method must be one of {', '.join(most)}, not {method!r}.")
+    if complete := n_nodes <= max(most[method], 2 * count + 2):
         check_memory((96 if walks else 24) * n_nodes**2, f"the whole spectrum of {n_nodes:,} nodes")
     with Run(rng, workers, time_limit) as run:
         announce("computing eigenvalues")
