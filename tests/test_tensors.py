@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import tensor_factors
+import tensorly
 from scipy import io, sparse
 
 import planted
@@ -47,6 +48,11 @@ def test_the_answer_has_a_fixed_order_and_sign():
     tensor = models.cp_tensor(15, rank=4, noise=0.01).tensor
     for one, other in zip(decompose(tensor, 4).factors, decompose(tensor, 4, rng=5).factors, strict=True):
         assert one == pytest.approx(other, abs=1e-3)
+
+
+def test_tensorly_rebuilds_the_tensor():
+    tensor = models.cp_tensor(7, rank=3, order=4).tensor
+    assert tensorly.cp_to_tensor(decompose(tensor, 3).to_tensorly()) == pytest.approx(tensor, abs=1e-8)
 
 
 def test_trouble_is_reported():

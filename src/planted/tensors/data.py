@@ -9,7 +9,6 @@ import numpy as np
 from scipy import sparse
 
 from planted.core.arrays import Array, spans
-from planted.core.jit import kernel
 from planted.core.limits import check_memory
 from planted.core.run import Run
 from planted.numerics.row_solves import solve_rows
@@ -72,17 +71,19 @@ class Dense:
 
     def filled(self, guess: Array) -> Array:
         """Write the known values over a guess, and return it."""
-        guess = np.ascontiguousarray(guess)
-        _overlay(self.values.ravel(), self._known, guess.ravel())
+        guess *= self._unknown
+        guess += self.values
         return guess
 
     @cached_property
-    def _known(self) -> Array:
-        return np.bincount(self.gaps, minlength=self.values.size) == 0
+    def _unknown(self) -> Array:
+        return np.bincount(self.gaps, minlength=self.values.size).reshape(self.shape) > 0
 
     def loss(self, factors: Factors) -> float:
-        rest = to_dense(factors) - self.values
-        rest.put(self.gaps, 0)
+        rest = to_dense(factors)
+        rest -= self.values
+        if len(self.gaps):
+            rest *= ~self._unknown
         return float(np.vdot(rest, rest))
 
     def sweep(self, factors: Factors, update: Update, run: Run) -> tuple[Factors, float]:
@@ -122,12 +123,6 @@ class Dense:
                 guess = reduce(lambda part, basis: np.tensordot(part, basis, (0, 1)), bases, core)
                 values = self.filled(guess if guess.size > 4 * core.size else guess + self.values.sum() / self.count)
         return core, bases
-
-
-@kernel
-def _overlay(values: Array, known: Array, guess: Array) -> None:
-    for at in range(len(values)):
-        guess[at] = values[at] if known[at] else guess[at]
 
 
 def _leading(matrix: Array, size: int, run: Run) -> Array:
