@@ -36,7 +36,7 @@ class Answer:
         return self.result.to_dict() | ({"truth": self.comparison.to_dict()} if self.comparison else {})
 
 
-def answer(files: Sequence[str | None], options: dict[str, Any], solve: Callable[[], Answer]) -> None:
+def answer(files: Sequence[str | None], options: dict[str, Any], solve: Callable[[], Answer]) -> Answer:
     """`files` are the command's inputs, the main one first."""
     output, report = options.get("output"), options.get("report")
 
@@ -55,6 +55,7 @@ def answer(files: Sequence[str | None], options: dict[str, Any], solve: Callable
     click.echo(json.dumps(found.document()) if options["as_json"] else "\n".join(summaries))
     if interrupted:
         raise click.exceptions.Exit(INTERRUPTED)
+    return found
 
 
 def _write(found: Answer, output: str | None, report: str | None, page: str | None) -> None:

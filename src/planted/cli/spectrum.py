@@ -25,16 +25,14 @@ from planted.cli.answering import Answer, answer, check_outputs
 @shared.solving
 def spectrum(file: str, plot: str | None, **options: Any) -> None:
     """Compute the eigenvalues of the graph in FILE, and say which lie outside the bulk of noise."""
-    results = []
 
     def solve() -> Answer:
         if plot is not None:
             check_outputs([file, options["output"], options["report"]], None, planted.report.checked_image(plot))
         graph = planted.read_graph(file, **shared.picked(options, shared.READING))
         chosen = shared.picked(options, ("operator", "method", "count", *shared.SOLVING))
-        results.append(planted.communities.spectrum(graph, **chosen))
-        return Answer(None, results[0])
+        return Answer(None, planted.communities.spectrum(graph, **chosen))
 
-    answer([file], options, solve)
+    found = answer([file], options, solve)
     if plot is not None:
-        planted.report.save(planted.report.plot_eigenvalues(results[0]), plot)
+        planted.report.save(planted.report.plot_eigenvalues(found.result), plot)

@@ -12,6 +12,7 @@ from scipy import special
 
 from planted.core.arrays import Array
 from planted.core.result import LEVEL, Evidence
+from planted.core.words import p_text
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,8 +28,7 @@ class BlockEvidence(Evidence):
     def sentence(self) -> str:
         if not self.significant:
             return "Noise with the same degrees could have made it."
-        chance = "p < 1e-9" if self.p_value < 1e-9 else f"p = {self.p_value:.1g}"
-        return f"It is stronger than chance, allowing for the search and for the degrees ({chance})."
+        return f"It is stronger than chance, allowing for the search and for the degrees ({p_text(self.p_value)})."
 
 
 def naming_cost(total: int, chosen: Array | int) -> Array:

@@ -13,7 +13,7 @@ from planted.communities.partition import Partition
 from planted.communities.significance import BY_DESCRIPTION, NOT_TESTED, Verdict
 from planted.core.arrays import Array
 from planted.core.result import NOT_IN_JSON, Evidence, Result
-from planted.core.words import counted
+from planted.core.words import counted, p_text
 
 if TYPE_CHECKING:
     import pandas
@@ -58,8 +58,7 @@ class GroupEvidence(Evidence):
             strength = "far stronger" if self.gain_bits > 100 else "stronger"
             bits = float(f"{self.gain_bits:.2g}")
             return f"They are {strength} than chance: they shorten the graph's description by {bits:,.0f} bits."
-        chance = "p < 1e-9" if self.p_value < 1e-9 else f"p = {self.p_value:.1g}"
-        return f"They are stronger than chance ({chance})."
+        return f"They are stronger than chance ({p_text(self.p_value)})."
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)

@@ -14,7 +14,7 @@ from planted.completion.observed import Factors, Observed, balanced
 from planted.core.arrays import Array, Seed, compact
 from planted.core.errors import InputError, number_from, whole_number
 from planted.core.limits import check_memory
-from planted.core.result import Certificate, Evidence, Result
+from planted.core.result import NOT_IN_JSON, Certificate, Evidence, Result
 from planted.core.run import Run
 from planted.core.words import counted, figure, listed
 from planted.graph.labelled import Labelled
@@ -57,7 +57,7 @@ class Completion(Result):
     column_names: Array
     empty_rows: Array
     empty_columns: Array
-    parts: tuple[Array, Array] = field(metadata={"json": False})
+    parts: tuple[Array, Array] = field(metadata=NOT_IN_JSON)
     value: float | None = None
     evidence: HeldOut | None = None
 

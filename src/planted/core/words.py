@@ -27,3 +27,7 @@ def figure(number: float) -> str:
 def listed(names: Sequence[object] | Any, most: int = 8) -> str:
     """Quote the first few of some names."""
     return ", ".join(map(quoted, names[:most])) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+def p_text(p_value: float) -> str:
+    return "p < 1e-9" if p_value < 1e-9 else f"p = {p_value:.1g}"

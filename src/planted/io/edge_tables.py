@@ -58,7 +58,7 @@ def from_edge_table(table: Table, wanted: Wanted, header: bool | None, notices: 
     weight = None if roles.weight is None else table.numbers(roles.weight, "weight", WEIGHT_ADVICE)
     label = None
     if roles.label is not None:
-        label = pc.utf8_trim_whitespace(table.text(roles.label).fill_null("")).to_numpy()
+        label = table.trimmed(roles.label).to_numpy()
     sides = two_sides(source.max() + 1, len(nodes) - source.max() - 1) if bipartite else None
     directed = wanted.directed or form == ["%", "asym"] or _says_directed(table)
     negative = table.place(int((weight < 0).argmax())) if weight is not None and weight.min() < 0 else None

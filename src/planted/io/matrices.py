@@ -115,9 +115,7 @@ def _whole(table: Table, reading: Reading, zero_blanks: bool) -> Labelled:
     if named[1:]:
         reading.notices.append(f"Left out the text in {listed([title(table, at) for at in named[1:]])}.")
     values: Array = np.column_stack([with_gaps(table, at, "entry") for at in kept])
-    rows = (
-        pc.utf8_trim_whitespace(table.text(named[0]).fill_null("")).to_numpy() if named else numbered(table.n_rows, 0)
-    )
+    rows = table.trimmed(named[0]).to_numpy() if named else numbered(table.n_rows, 0)
     columns = np.array(table.header, object)[kept] if table.header else numbered(len(kept), 0)
     reading.notices.append(f"Read a matrix of {len(rows):,} rows and {len(columns):,} columns.")
     return Labelled(np.nan_to_num(values) if zero_blanks else values, rows, columns)
@@ -130,5 +128,5 @@ def read_pairs(path: PathLike, encoding: str | None) -> tuple[Array, Array]:
         if table.width < 2:
             raise InputError("it needs two columns: the row, and the column.")
         table = Reading().headed(table, all(_stem(cell) in NAME_WORDS for cell in table.row(0)[:2]) or None)
-        rows, columns = (pc.utf8_trim_whitespace(table.text(at).fill_null("")).to_numpy() for at in (0, 1))
+        rows, columns = (table.trimmed(at).to_numpy() for at in (0, 1))
         return rows, columns

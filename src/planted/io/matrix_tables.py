@@ -48,7 +48,7 @@ def from_matrix_table(table: Table, wanted: Wanted, notices: list[str]) -> Graph
 
 
 def _names(table: Table) -> Array:
-    return pc.utf8_trim_whitespace(table.text(0).fill_null("")).to_numpy()
+    return table.trimmed(0).to_numpy()
 
 
 def _has_row_names(top: list[str], body: Table, wanted: Wanted) -> bool:

@@ -99,6 +99,10 @@ class Table:
         except pa.ArrowException:
             return pa.chunked_array([[_text(cell) for cell in values.to_pylist()]], pa.string())
 
+    def trimmed(self, column: int) -> pa.ChunkedArray:
+        """Return a column's text without the blanks round it. A cell that a short row lacks is empty."""
+        return pc.utf8_trim_whitespace(self.text(column).fill_null(""))
+
     def numbers(self, column: int, what: str, advice: str = "") -> Array:
         """Return a column as finite floats, or refuse with the place of the first cell that is none."""
         try:

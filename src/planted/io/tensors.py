@@ -63,6 +63,6 @@ def _mode(table: Table, column: int) -> tuple[Array, Array]:
         ):  # Positions, of which a few are unused.
             return np.arange(first, levels[-1] + 1, dtype=np.int64), (values - first).astype(np.int64)
         return levels, positions
-    encoded = pc.utf8_trim_whitespace(table.text(column).fill_null("")).combine_chunks().dictionary_encode()
+    encoded = table.trimmed(column).combine_chunks().dictionary_encode()
     order = name_order(names := encoded.dictionary.to_numpy(zero_copy_only=False))
     return names[order], inverse_permutation(order)[np.asarray(encoded.indices)]

@@ -44,8 +44,9 @@ class LinearProgram:
     def add(
         self, rows: sparse.csr_array, low: Array | float, high: Array | float = np.inf, *, cut: bool = False
     ) -> None:
-        """Add rows. A `cut` may be dropped again once it has long been slack."""
+        """Add rows, which may omit the last variables. A `cut` may be dropped again once it has long been slack."""
         count = rows.shape[0]
+        rows = sparse.csr_array((rows.data, rows.indices, rows.indptr), shape=(count, len(self.cost)))
         lows, highs = (np.broadcast_to(limit, count).astype(np.float64) for limit in (low, high))
         self._highs.addRows(count, lows, highs, rows.nnz, rows.indptr[:-1], rows.indices, rows.data.astype(np.float64))
         self._rows = sparse.vstack([self._rows, rows], format="csr")

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from planted.core.arrays import Array, compact
+from planted.core.arrays import Array, compact, regrouping
 from planted.core.jit import kernel
 from planted.core.run import Run
 from planted.numerics.eigenvalue_bounds import Bound
@@ -36,9 +36,7 @@ def solve(graph: Signed, k: int | None, anchors: int, goal: Goal, run: Run) -> S
     program, n_edges = _program(graph, k, anchors), graph.n_edges
 
     def separate(point: Array) -> Cuts | None:
-        if cuts := shortcuts(graph, point[:n_edges]):
-            cuts[0].resize(len(cuts[1]), len(point))
-        return cuts
+        return shortcuts(graph, point[:n_edges])
 
     def rounding(point: Array) -> None:
         near = point[n_edges + 1 :].reshape(-1, k).argmax(axis=1) if k else _pieces(graph, point[:n_edges] < 0.5)
@@ -90,8 +88,7 @@ def _coarsened(graph: Signed, k: int | None, anchors: int, labels: Array, rng: n
     pieces = compact(inside.follow(np.flatnonzero(chosen + (rng.random(len(ties)) < 0.6) >= 2))[0])
     if pieces.max() + 1 > 0.95 * graph.n_nodes:
         return labels
-    coarse, grouping = graph.merged(pieces), np.empty(pieces.max() + 1, np.int64)
-    grouping[pieces] = labels if k else compact(labels)
+    coarse, grouping = graph.merged(pieces), regrouping(pieces, labels if k else compact(labels))
     grouping = _coarsened(coarse, k, anchors, _moved(coarse, k, anchors, grouping, np.zeros(4), rng), rng)
     return _moved(graph, k, anchors, grouping[pieces], np.zeros(2), rng)
 

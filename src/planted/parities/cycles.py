@@ -123,9 +123,7 @@ def prove(graph: Signed, best: Incumbent, run: Run, most_nodes: int) -> Proof:
     program.add(sparse.csr_array(sparse.eye_array(1, graph.n_edges + 1, k=graph.n_edges)), 1)
 
     def separate(point: Array) -> Cuts | None:
-        if cuts := odd_cycles(graph, point[:-1], run):
-            cuts[0].resize(len(cuts[1]), len(point))
-        return cuts
+        return odd_cycles(graph, point[:-1], run)
 
     def rounding(point: Array) -> None:
         surest = np.argsort(-np.abs(point[:-1] - 0.5), kind="stable")

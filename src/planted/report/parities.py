@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from planted.core.arrays import inverse_permutation
 from planted.cuts.cutting import Cut
 from planted.graph.conversion import as_graph
 from planted.markov.inference import Assignment
@@ -18,7 +19,7 @@ from planted.report.style import axes, binned, figure_of
 def plot_signs(graph: Any, result: Labelling | Cut, ax: Axes | None = None) -> Figure:
     """Draw the signed weights with the nodes in label order."""
     edges, ax, size = as_graph(graph).edges, axes(ax, 7, 5.5), len(result.labels)
-    ranks = np.argsort(np.argsort(result.labels, kind="stable"))
+    ranks = inverse_permutation(np.argsort(result.labels, kind="stable"))
     ends = ranks[np.append(edges.source, edges.target)], ranks[np.append(edges.target, edges.source)]
     image = binned(*ends, None if edges.weight is None else np.tile(edges.weight, 2), (size, size))
     reach = np.quantile(np.abs(image[image != 0]), 0.95) if image.any() else 1

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse, special
 
-from planted.core.arrays import Array, Seed, generator
+from planted.core.arrays import Array, Seed, generator, spans
 from planted.core.errors import InputError, positive_number, probability, whole_number
 from planted.core.limits import check_memory
 
@@ -88,6 +88,6 @@ def _sums(logs: Array, offspring: Array, counts: Array, rng: np.random.Generator
         spread = np.cov(logs.T, aweights=weights, ddof=0)
         noise = rng.multivariate_normal(np.zeros(k), spread, each, check_valid="ignore")
         return np.outer(counts, weights @ logs) + np.sqrt(counts)[:, None] * noise
-    indptr = np.append(0, np.cumsum(counts))
+    indptr = spans(counts)
     children = rng.choice(k, indptr[-1], p=chances) * each + rng.integers(each, size=indptr[-1])
     return sparse.csr_array((np.ones(len(children)), children, indptr), shape=(each, k * each)) @ logs
