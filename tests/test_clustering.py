@@ -164,3 +164,9 @@ def test_estimator_checks(estimator, check):
 def test_a_row_of_totals_is_no_point(command, saved):
     result = command("kmeans", saved("name,x\na,1\nb,2\nc,9\nTotal,12\n"), "-k", 2)
     assert (result.stdout[:8], "line 5, which is a total" in result.stderr) == ("3 points", True)
+
+
+def test_a_table_can_come_back_as_an_archive(command, saved, tmp_path):
+    assert command("kmeans", saved("name,x\na,1\nb,2\nc,9\n"), "-k", 2, "-o", tmp_path / "o.npz").exit_code == 0
+    written = np.load(tmp_path / "o.npz")
+    assert (written["name"].tolist(), written["cluster"].tolist()) == (["a", "b", "c"], [0, 0, 1])

@@ -126,7 +126,8 @@ def _numpy(file: BinaryIO, output: Output) -> None:
 
 
 def _archive(file: BinaryIO, output: Output) -> None:
-    arrays: dict[str, Any] = output.content if isinstance(output.content, dict) else {"array": output.content}
+    named = output.content if isinstance(output.content, dict) else {"array": output.content}
+    arrays: dict[str, Any] = {name: np.asarray(each) for name, each in named.items()}
     np.savez(file, **{name: each.astype(str) if each.dtype.kind in "OT" else each for name, each in arrays.items()})
 
 
